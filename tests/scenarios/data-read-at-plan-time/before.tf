@@ -1,0 +1,3 @@
+resource "terraform_data" "base" {
+  input = { revision = 1 }
+}

@@ -1,0 +1,3 @@
+resource "terraform_data" "base" {
+  triggers_replace = 1
+}

@@ -1,0 +1,43 @@
+resource "terraform_data" "command" {
+  input = 1
+}
+
+resource "terraform_data" "host" {
+  input = 1
+}
+
+resource "terraform_data" "before" {
+  input = 1
+}
+
+resource "terraform_data" "after" {
+  input = 1
+}
+
+resource "terraform_data" "provisioned" {
+  input = 1
+
+  connection {
+    host = terraform_data.host.id
+  }
+
+  provisioner "local-exec" {
+    command = "echo ${terraform_data.command.id}"
+  }
+}
+
+resource "terraform_data" "checked" {
+  input = 1
+
+  lifecycle {
+    precondition {
+      condition     = terraform_data.before.id != ""
+      error_message = "Not met."
+    }
+
+    postcondition {
+      condition     = terraform_data.after.id != ""
+      error_message = "Not met."
+    }
+  }
+}

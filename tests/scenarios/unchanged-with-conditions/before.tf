@@ -1,0 +1,24 @@
+resource "terraform_data" "plain" {
+  count = 2
+  input = count.index * 1
+}
+
+resource "terraform_data" "checked" {
+  count = 2
+  input = count.index * 1
+
+  lifecycle {
+    postcondition {
+      condition     = self.id != ""
+      error_message = "Not met."
+    }
+  }
+}
+
+resource "terraform_data" "plain_user" {
+  input = [terraform_data.plain[0].id, 1]
+}
+
+resource "terraform_data" "checked_user" {
+  input = [terraform_data.checked[0].id, 1]
+}
