@@ -1,0 +1,118 @@
+//! The catalog's conditions on attribute values, such as `!skip_final_snapshot && final_snapshot_identifier`.
+
+use crate::plan::Value;
+use serde::Deserialize;
+
+/// Ordered so that `min` is "and" and `max` is "or".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Truth {
+    No,
+    /// The value is hidden, unknown or sensitive.
+    Undecided,
+    Yes,
+}
+
+impl From<bool> for Truth {
+    fn from(holds: bool) -> Self {
+        if holds { Self::Yes } else { Self::No }
+    }
+}
+
+impl std::ops::Not for Truth {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        [Self::Yes, Self::Undecided, Self::No][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Condition {
+    /// Any of these, each being all of its tests.
+    alternatives: Vec<Vec<Test>>,
+    pub text: String,
+}
+
+#[derive(Clone, Debug)]
+struct Test {
+    path: String,
+    equals: Option<String>,
+    negated: bool,
+}
+
+impl TryFrom<String> for Condition {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let test = |test: &str| {
+            let (path, equals, negated) = match (test.split_once("=="), test.split_once("!=")) {
+                (Some((path, value)), _) => (path, Some(value), false),
+                (_, Some((path, value))) => (path, Some(value), true),
+                _ => (test.trim().trim_start_matches('!'), None, test.trim().starts_with('!')),
+            };
+            let path = path.trim();
+            if path.is_empty() || !path.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c)) {
+                return Err(format!("`{}` is not a condition; write `name`, `!name`, `name == value` or `name != value`", test.trim()));
+            }
+            Ok(Test { path: path.into(), equals: equals.map(|value| value.trim().trim_matches('"').into()), negated })
+        };
+        let alternatives = text.split("||").map(|all| all.split("&&").map(test).collect()).collect::<Result<_, _>>()?;
+        Ok(Self { alternatives, text })
+    }
+}
+
+impl Condition {
+    /// `partial` says that absent attributes are hidden, not null. `provider` is `None` when its block is not known.
+    pub fn test(&self, object: &Value, partial: bool, provider: Option<&Value>) -> Truth {
+        let all = |tests: &Vec<Test>| tests.iter().map(|test| test.run(object, partial, provider)).min().unwrap_or(Truth::Yes);
+        self.alternatives.iter().map(all).max().unwrap_or(Truth::No)
+    }
+
+    /// The attributes that it reads.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.alternatives.iter().flatten().map(|test| test.path.as_str())
+    }
+}
+
+impl Test {
+    fn run(&self, object: &Value, partial: bool, provider: Option<&Value>) -> Truth {
+        let (values, partial) = match self.path.strip_prefix("provider.") {
+            // A default depends on the provider's version, which a plan does not give.
+            Some(path) => (provider.map_or_else(Vec::new, |provider| provider.select(path)), true),
+            None => (object.select(&self.path), partial),
+        };
+        let one = |value: &Value| match (value, &self.equals) {
+            (Value::Unknown | Value::Secret(_) | Value::Masked(..), Some(_)) | (Value::Unknown, None) => Truth::Undecided,
+            (Value::Text(text), Some(expected)) => text.eq_ignore_ascii_case(expected).into(),
+            (_, Some(expected)) => (*value != Value::Null && value.to_string() == *expected).into(),
+            (_, None) => (!value.is_unset()).into(),
+        };
+        let truth = values.into_iter().map(one).max().unwrap_or(if partial { Truth::Undecided } else { Truth::No });
+        if self.negated { !truth } else { truth }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn conditions_read_values_as_the_catalog_says() {
+        let object = crate::input::parse_document(r#"{"on":true,"off":false,"policy":"abandon","disk":[{"keep":false},{"keep":true}]}"#).unwrap();
+        let cases = [
+            ("on && !off", false, Truth::Yes),
+            ("off || policy == ABANDON", false, Truth::Yes),
+            ("absent == false", false, Truth::No),
+            ("absent != false", false, Truth::Yes),
+            ("disk.keep", false, Truth::Yes),
+            ("absent", true, Truth::Undecided),
+            ("absent && off", true, Truth::No),
+            ("provider.features.x", false, Truth::Undecided),
+        ];
+        for (text, partial, expected) in cases {
+            assert_eq!(Condition::try_from(text.to_string()).unwrap().test(&object, partial, None), expected, "{text}");
+        }
+        assert!(Condition::try_from("a && (b)".to_string()).is_err());
+    }
+}

@@ -1,0 +1,155 @@
+//! The fields of a catalog entry. docs/catalog.md explains each one.
+
+use super::Condition;
+use serde::{Deserialize, Serialize};
+
+/// The harm that a finding does if Terraform's default order holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Worth knowing; no harm is expected.
+    Note,
+    /// Harm that can be undone, or that depends on what the plan cannot show.
+    Warning,
+    /// Apply fails, cuts off something in use, or destroys something unlisted or irreplaceable.
+    Critical,
+}
+
+impl Severity {
+    pub(crate) fn name(self) -> &'static str {
+        ["note", "warning", "critical"][self as usize]
+    }
+
+    pub(crate) fn symbol(self) -> &'static str {
+        ["○", "◆", "▲"][self as usize]
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Entry {
+    /// The type's main name, which is its key in the file.
+    #[serde(skip)]
+    pub kind: String,
+    pub source: String,
+    pub noun: String,
+    pub aliases: Vec<String>,
+    pub name: Option<String>,
+    pub scope: Vec<String>,
+    pub unique: Option<Unique>,
+    pub data: Option<Data>,
+    pub guards: Vec<Guard>,
+    pub kept: Vec<Condition>,
+    pub may_remain: Option<String>,
+    pub in_use: Option<InUse>,
+    pub users: Option<String>,
+    pub used_when: Option<Condition>,
+    pub uses: Vec<Relation>,
+    pub parents: Vec<Relation>,
+    pub contains: Option<Contains>,
+    pub members: Vec<Members>,
+    pub overwrites: Option<Overwrites>,
+    pub restarts: Vec<Restart>,
+    pub disks: Option<Disks>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Unique {
+    Fails,
+    Overwrites,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum InUse {
+    Fails,
+    Detaches,
+    Breaks,
+    Harmless,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Removal {
+    Deletes,
+    Detaches,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Data {
+    pub what: String,
+    pub severity: Option<Severity>,
+    pub when: Option<Condition>,
+    pub needs: Option<Condition>,
+    pub snapshot: Option<Condition>,
+    pub recovery: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Guard {
+    pub when: Condition,
+    pub release: String,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Relation {
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub by: String,
+    #[serde(default)]
+    pub optional: bool,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Contains {
+    pub by: Option<String>,
+    pub when: Option<Condition>,
+    pub also: Option<String>,
+    pub severity: Option<Severity>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Members {
+    pub list: String,
+    pub removal: Removal,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Overwrites {
+    pub what: String,
+    pub when: Option<Condition>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Restart {
+    pub attributes: Vec<String>,
+    pub effect: String,
+    pub when: Option<Condition>,
+    pub severity: Option<Severity>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Disks {
+    pub list: String,
+    pub key: String,
+    pub kept: Option<Condition>,
+    pub label: Option<String>,
+    pub deleted: Option<String>,
+    pub detached: Option<String>,
+    pub foreign: Option<String>,
+}
+
+impl Entry {
+    pub fn name_path(&self) -> &str {
+        self.name.as_deref().unwrap_or("name")
+    }
+}

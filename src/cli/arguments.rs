@@ -1,0 +1,207 @@
+//! The command line. Scripts depend on it: add freely, but never rename or remove.
+
+use crate::catalog::Severity;
+use crate::forge::Overrides;
+use crate::report::markdown;
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use std::path::PathBuf;
+
+/// See what terraform apply will really do, before it does.
+#[derive(Parser)]
+#[command(name = "planscope", version, after_help = "\
+Examples:
+  terraform plan -out=tfplan && planscope report tfplan
+  terraform show -json tfplan | planscope open -
+  planscope report plan.json --fail-on critical
+
+Exit status: 0 done; 1 --fail-on was reached; 2 bad input or usage; 3 something outside failed.")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print the review
+    #[command(mut_arg("files", |files| files.required(true)), after_help = "\
+Examples:
+  planscope report tfplan
+  planscope report prod/plan.json staging/plan.json --format markdown
+  planscope report plan.json --saved-plan tfplan --format html > review.html
+  planscope report plan.json --fail-on critical --accept 3f9a1c07")]
+    Report {
+        #[command(flatten)]
+        plans: Plans,
+        /// What to print
+        #[arg(long, value_enum, default_value = "text")]
+        format: Format,
+        /// In text, cap no value or list, and show the attributes of destroyed objects
+        #[arg(long)]
+        full: bool,
+        /// The most characters of Markdown
+        #[arg(long, value_name = "N", default_value_t = markdown::DEFAULT_LENGTH)]
+        max_length: usize,
+        #[command(flatten)]
+        gate: Gate,
+        #[command(flatten)]
+        links: Links,
+    },
+    /// Serve the page on loopback with the plan loaded, and open it
+    #[command(after_help = "Examples:\n  planscope open tfplan\n  planscope open plan.json --inventory inventory.toml")]
+    Open {
+        #[command(flatten)]
+        plans: Plans,
+        /// The port to listen on; a free one by default
+        #[arg(long, default_value_t = 0, hide_default_value = true)]
+        port: u16,
+        /// Only print the address
+        #[arg(long)]
+        no_browser: bool,
+    },
+    /// Print a share link, which carries the review in its fragment
+    #[command(mut_arg("files", |files| files.required(true)), after_help = "Example:\n  planscope link plan.json --base-url https://planscope.example.com/")]
+    Link {
+        #[command(flatten)]
+        plans: Plans,
+        /// Where the page is hosted
+        #[arg(long, value_name = "URL")]
+        base_url: String,
+        /// The most characters of the whole link
+        #[arg(long, value_name = "N", default_value_t = crate::share::DEFAULT_LENGTH)]
+        max_length: usize,
+        /// Leave attribute values out
+        #[arg(long)]
+        no_values: bool,
+    },
+    /// Create or update the pull request's comment for each plan
+    #[command(after_help = "\
+The token comes from GITHUB_TOKEN or GITLAB_TOKEN.
+
+Examples:
+  planscope comment plan.json --name production --fail-on critical
+  planscope comment plan.json --dry-run
+  planscope comment --failed --name production")]
+    Comment(Comment),
+    /// Answer the page's live checks, with credentials that stay here
+    #[command(after_help = "Example:\n  planscope proxy --inventory inventory.toml --allow-origin https://planscope.example.com")]
+    Proxy(Proxy),
+    /// Print the empty page as one HTML file, which works from disk
+    Page,
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(planscope completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+pub struct Plans {
+    /// Plan JSON, plan text, a saved plan or a share link; - for standard input
+    #[arg(value_name = "PLAN")]
+    pub files: Vec<String>,
+    /// The saved plan that a PLAN was made from, for an exact order
+    #[arg(long, value_name = "FILE")]
+    pub saved_plan: Vec<PathBuf>,
+    /// The plan's name; give it once for each PLAN
+    #[arg(long)]
+    pub name: Vec<String>,
+    /// Protected patterns, silenced rules and extra catalog entries
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// The live platforms to ask what is really in use
+    #[arg(long, value_name = "FILE")]
+    pub inventory: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Gate {
+    /// Exit with status 1 if a finding is at least this severe, or the plan errored
+    #[arg(long, value_enum, value_name = "SEVERITY")]
+    pub fail_on: Option<Level>,
+    /// Let the finding with this fingerprint through; it stays visible
+    #[arg(long, value_name = "FINGERPRINT", value_delimiter = ',')]
+    pub accept: Vec<String>,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "The link in Markdown")]
+pub struct Links {
+    /// Where the page is hosted
+    #[arg(long, value_name = "URL")]
+    pub base_url: Option<String>,
+    /// Where the HTML review was uploaded, for when there is no link or it is too long
+    #[arg(long, value_name = "URL")]
+    pub artifact_url: Option<String>,
+    /// The most characters of the link
+    #[arg(long, value_name = "N", default_value_t = crate::share::DEFAULT_LENGTH)]
+    pub max_link_length: usize,
+    /// Keep attribute values in the link
+    #[arg(long)]
+    pub link_values: bool,
+}
+
+#[derive(Args)]
+#[command(mut_arg("files", |files| files.required_unless_present("failed")))]
+pub struct Comment {
+    #[command(flatten)]
+    pub plans: Plans,
+    /// Print the comment, and post nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Planning failed and there is no plan: mark the comment of --name as stale
+    #[arg(long)]
+    pub failed: bool,
+    /// The most characters of a comment
+    #[arg(long, value_name = "N", default_value_t = markdown::DEFAULT_LENGTH)]
+    pub max_length: usize,
+    #[command(flatten)]
+    pub gate: Gate,
+    #[command(flatten)]
+    pub links: Links,
+    #[command(flatten)]
+    pub overrides: Overrides,
+}
+
+#[derive(Args)]
+pub struct Proxy {
+    /// The live platforms to ask
+    #[arg(long, value_name = "FILE")]
+    pub inventory: PathBuf,
+    /// The origin of a page that may ask; `null` for the page opened from disk
+    #[arg(long, value_name = "ORIGIN", required = true, value_parser = origin)]
+    pub allow_origin: Vec<String>,
+    /// The address to listen on
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:0")]
+    pub listen: std::net::SocketAddr,
+    /// A host name, besides loopback's, under which the proxy is reached
+    #[arg(long, value_name = "HOST")]
+    pub allow_host: Vec<String>,
+}
+
+fn origin(text: &str) -> Result<String, &'static str> {
+    let origin = text.trim_end_matches('/');
+    let host = origin.strip_prefix("https://").or(origin.strip_prefix("http://"));
+    let is_origin = origin == "null" || host.is_some_and(|host| !host.is_empty() && !host.contains(['/', '*', '#', '?']));
+    if is_origin { Ok(origin.into()) } else { Err("give a scheme and a host without a path, such as https://planscope.example.com") }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Markdown,
+    Html,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Level {
+    Critical,
+    Warning,
+}
+
+impl Level {
+    pub fn severity(self) -> Severity {
+        match self {
+            Self::Critical => Severity::Critical,
+            Self::Warning => Severity::Warning,
+        }
+    }
+}

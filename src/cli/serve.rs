@@ -1,0 +1,55 @@
+//! The two commands that listen: `open` and `proxy`.
+
+use super::arguments::{Plans, Proxy};
+use super::{Stop, print, say};
+use crate::net::server::{Response, serve};
+use crate::proxy::{Inventory, Routes};
+use crate::report::html::{Site, single_file};
+use std::net::{SocketAddr, TcpListener};
+
+/// A listener, its address, and a fresh secret.
+fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr, String), Stop> {
+    let open = || {
+        let listener = TcpListener::bind(address)?;
+        let bound = listener.local_addr()?;
+        Ok((listener, bound, crate::net::random_token()?))
+    };
+    open().map_err(|error: std::io::Error| Stop::Outside(format!("Cannot listen on {address}: {error}. Choose another port.")))
+}
+
+pub fn open(site: Site<'_>, plans: &Plans, port: u16, no_browser: bool) -> Result<(), Stop> {
+    let (settings, inventory) = (plans.settings(&[])?, plans.inventory()?);
+    let review = (!plans.files.is_empty()).then(|| plans.read(&settings)).transpose()?;
+    let page = single_file(site, review.as_ref().map(crate::share::whole).as_deref(), inventory.is_some());
+    drop(review);
+    let (listener, address, secret) = listen(([127, 0, 0, 1], port).into())?;
+    let origins = vec![format!("http://{address}"), format!("http://localhost:{}", address.port())];
+    // The page finds the token in its own path, so there is nothing to pair.
+    let routes = inventory.map(|inventory| Routes::new(inventory, secret.clone(), origins, Vec::new()));
+    let url = format!("http://{address}/{secret}/");
+    print(&format!("{url}\n"))?;
+    say("Serving the page on this machine only. Press Ctrl-C to stop.");
+    if !no_browser && open::that_detached(&url).is_err() {
+        say("No browser could be started. Open the address yourself.");
+    }
+    serve(&listener, |request| match &routes {
+        Some(routes) if request.path == "/v1/ask" => routes.handle(&request),
+        _ if !request.has_known_host(&[]) => Response::error(403, "This Host is not allowed."),
+        _ if request.method == "GET" && request.path.trim_matches('/') == secret => Response::new(200, "text/html; charset=utf-8", page.as_str()),
+        _ => Response::error(404, "Open the whole address that `planscope open` printed."),
+    });
+    Ok(())
+}
+
+pub fn proxy(arguments: Proxy) -> Result<(), Stop> {
+    let inventory = Inventory::read(&arguments.inventory).map_err(Stop::BadInput)?;
+    let (listener, address, token) = listen(arguments.listen)?;
+    if !address.ip().is_loopback() {
+        say("This listens beyond loopback and speaks plain HTTP. Put it behind TLS, and name that host with --allow-host.");
+    }
+    print(&format!("http://{address}/#{token}\n"))?;
+    say("Paste that address into the page's Live check. It holds the token. Press Ctrl-C to stop.");
+    let routes = Routes::new(inventory, token, arguments.allow_origin, arguments.allow_host);
+    serve(&listener, |request| routes.handle(&request));
+    Ok(())
+}

@@ -1,0 +1,149 @@
+//! Flattens a diff into the rows that the page and the reports show.
+
+use super::lines::{Line, lines};
+use super::{Diff, Element};
+use crate::plan::{Path, Step, Value};
+use serde::{Deserialize, Serialize};
+
+/// One attribute. Values are written as HCL, so `null`, `""`, `(known after apply)` and `(sensitive)` all differ.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    pub path: String,
+    pub kind: RowKind,
+    pub before: Option<String>,
+    pub after: Option<String>,
+    /// For a multi-line string, in the place of `before` and `after`.
+    pub lines: Vec<Line>,
+    pub forces: bool,
+    /// What the values alone do not tell.
+    pub note: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum RowKind {
+    Added,
+    Removed,
+    Changed,
+    /// Becomes unknown only because the object is new.
+    Computed,
+    /// Null against empty, false or zero.
+    Trivial,
+    Same,
+}
+
+impl RowKind {
+    pub fn symbol(self) -> &'static str {
+        ["+", "-", "~", "~", "~", " "][self as usize]
+    }
+
+    /// Whether a reader needs to see it without asking.
+    pub fn matters(self) -> bool {
+        matches!(self, Self::Added | Self::Removed | Self::Changed)
+    }
+}
+
+/// The rows of an object's change, forcing ones first.
+///
+/// `is_new` says that `after` is a new object, and `is_configured` which of its attributes come from expressions.
+pub fn rows(before: &Value, after: &Value, forcing: &[Path], is_new: bool, is_configured: &dyn Fn(&str) -> bool) -> Vec<Row> {
+    let empty = Value::map(Vec::new());
+    let or_empty = |value: &Value, other: &Value| if *value == Value::Null && matches!(other, Value::Map(_)) { empty.clone() } else { value.clone() };
+    let mut writer = Writer { rows: Vec::new(), path: Path::default(), forcing, is_new, is_configured, in_document: false };
+    match Diff::new(&or_empty(before, after), &or_empty(after, before)) {
+        Diff::Same(Value::Map(entries)) => entries.iter().for_each(|(key, value)| writer.enter(Step::Key(key.clone()), &Diff::Same(value.clone()))),
+        diff => writer.write(&diff),
+    }
+    writer.rows.sort_by_key(|row| (!row.forces, !row.kind.matters()));
+    writer.rows
+}
+
+struct Writer<'a> {
+    rows: Vec<Row>,
+    path: Path,
+    forcing: &'a [Path],
+    is_new: bool,
+    is_configured: &'a dyn Fn(&str) -> bool,
+    in_document: bool,
+}
+
+impl Writer<'_> {
+    fn enter(&mut self, step: Step, diff: &Diff) {
+        self.path.0.push(step);
+        self.write(diff);
+        self.path.0.pop();
+    }
+
+    fn write(&mut self, diff: &Diff) {
+        match diff {
+            Diff::Same(Value::Null) | Diff::Added(Value::Null) | Diff::Removed(Value::Null) if self.path.0.len() <= 1 || !self.in_list_or_document() => {}
+            Diff::Same(value) => self.row(RowKind::Same, None, Some(value), None),
+            Diff::Added(value) => self.row(RowKind::Added, None, Some(value), None),
+            Diff::Changed(Value::Null, value) if !self.in_list_or_document() => self.row(RowKind::Added, None, Some(value), None),
+            Diff::Removed(value) => self.row(RowKind::Removed, Some(value), None, None),
+            Diff::Changed(before, after) => self.changed(before, after),
+            Diff::Map(entries) => entries.iter().for_each(|(key, diff)| self.enter(Step::Key(key.clone()), diff)),
+            Diff::List(elements) => self.list(elements),
+            Diff::Document(inner, before, after) if matches!(**inner, Diff::Same(_)) => {
+                let note = if matches!(after, Value::Masked(..)) { "a secret inside it changes" } else { "the same JSON, written differently" };
+                self.row(RowKind::Changed, Some(before), Some(after), Some(note));
+            }
+            Diff::Document(inner, ..) => {
+                let outer = std::mem::replace(&mut self.in_document, true);
+                self.write(inner);
+                self.in_document = outer;
+            }
+        }
+    }
+
+    /// Where a null is a value of its own, not an attribute that was left out.
+    fn in_list_or_document(&self) -> bool {
+        self.in_document || matches!(self.path.0.last(), Some(Step::Index(_)))
+    }
+
+    fn list(&mut self, elements: &[Element]) {
+        if elements.iter().all(|element| matches!(element.diff, Diff::Same(_))) {
+            let values = |index: fn(&Element) -> Option<usize>| {
+                let mut sorted: Vec<&Element> = elements.iter().collect();
+                sorted.sort_by_key(|element| index(element));
+                Value::List(sorted.iter().filter_map(|element| if let Diff::Same(value) = &element.diff { Some(value.clone()) } else { None }).collect())
+            };
+            return self.row(RowKind::Changed, Some(&values(|element| element.from)), Some(&values(|element| element.to)), Some("only the order changes"));
+        }
+        elements.iter().for_each(|element| self.enter(element.step(), &element.diff));
+    }
+
+    fn changed(&mut self, before: &Value, after: &Value) {
+        match (before, after) {
+            (Value::Text(old) | Value::Masked(old, _), Value::Text(new) | Value::Masked(new, _)) if old != new && (old.contains('\n') || new.contains('\n')) => {
+                self.row(RowKind::Changed, None, None, None);
+                self.rows.last_mut().into_iter().for_each(|row| row.lines = lines(old, new));
+            }
+            (Value::Secret(_) | Value::Masked(..), _) if before.to_string() == after.to_string() => {
+                self.row(RowKind::Changed, Some(before), Some(after), Some("the secret changes"));
+            }
+            _ => self.row(RowKind::Changed, Some(before), Some(after), None),
+        }
+    }
+
+    fn row(&mut self, kind: RowKind, before: Option<&Value>, after: Option<&Value>, note: Option<&str>) {
+        let covers = |path: &Path| path.0.iter().zip(&self.path.0).all(|(a, b)| a == b);
+        let named = self.forcing.contains(&self.path);
+        let unknown = after == Some(&Value::Unknown);
+        // Inside a forcing block, an attribute that the provider will compute again is not what forces it.
+        let recomputed = unknown && self.is_new && !named && self.path.0.len() > 2 && !(self.is_configured)(self.path.root());
+        let trivial = [before, after].iter().flatten().all(|value| value.is_unset()) && before.is_some() | after.is_some_and(Value::is_empty) && !self.in_list_or_document();
+        let forces = kind != RowKind::Same && self.forcing.iter().any(covers) && (named || !(recomputed || trivial));
+        let kind = match kind {
+            _ if forces || kind == RowKind::Same => kind,
+            _ if unknown && self.is_new && !(self.is_configured)(self.path.root()) => RowKind::Computed,
+            _ if trivial && (self.is_new || [before, after].iter().flatten().all(|value| value.is_empty()) || after.is_none()) => RowKind::Trivial,
+            _ => kind,
+        };
+        let shown = |value: &Value| match value {
+            Value::Text(text) | Value::Masked(text, _) if text.contains('\n') && text.len() > 60 => format!("<<EOT\n{}\nEOT", text.trim_end_matches('\n')),
+            _ => value.pretty(),
+        };
+        self.rows.push(Row { path: self.path.to_string(), kind, before: before.map(shown), after: after.map(shown), lines: Vec::new(), forces, note: note.map(String::from) });
+    }
+}

@@ -1,0 +1,54 @@
+//! The hidden first line of a comment. It says which plan the comment is for, and what the comment reported, so that
+//! the next one can say what is new. Comments outlive releases, so its form stays as it is.
+
+use crate::catalog::Severity;
+use crate::hazards::fingerprint;
+use crate::review::PlanReview;
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD as BASE64;
+use serde::{Deserialize, Serialize};
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{Read, Write};
+
+/// What a comment reported, without any value.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Reported {
+    /// The rule and address of each finding, by fingerprint.
+    pub findings: BTreeMap<String, String>,
+    pub destroys: BTreeSet<String>,
+}
+
+impl Reported {
+    pub fn of(plan: &PlanReview) -> Self {
+        let findings = plan.findings.iter().filter(|finding| finding.severity > Severity::Note);
+        Self {
+            findings: findings.map(|finding| (finding.fingerprint.clone(), format!("{} on {}", finding.rule.name(), finding.address))).collect(),
+            destroys: plan.changes.iter().filter(|change| change.action.destroys()).map(|change| change.label()).collect(),
+        }
+    }
+}
+
+fn start(name: &str) -> String {
+    format!("<!-- planscope:1 {}{} ", fingerprint([name]), fingerprint([name, name]))
+}
+
+/// The marker, without the record if that would take more than `room` characters.
+pub fn write(name: &str, reported: Option<&Reported>, room: usize) -> String {
+    let pack = |reported: &Reported| {
+        let mut encoder = flate2::write::DeflateEncoder::new(Vec::new(), flate2::Compression::best());
+        encoder.write_all(&serde_json::to_vec(reported).ok()?).ok()?;
+        Some(BASE64.encode(encoder.finish().ok()?)).filter(|record| record.len() <= room)
+    };
+    format!("{}{} -->\n", start(name), reported.and_then(pack).unwrap_or_default())
+}
+
+/// If `body` is the comment for the plan of that name: its marker's record, and the rest of it.
+pub fn read<'a>(name: &str, body: &'a str) -> Option<(Option<Reported>, &'a str)> {
+    let (record, rest) = body.strip_prefix(&start(name))?.split_once(" -->")?;
+    let unpack = || {
+        let (packed, mut json) = (BASE64.decode(record).ok()?, Vec::new());
+        flate2::bufread::DeflateDecoder::new(packed.as_slice()).take(16 << 20).read_to_end(&mut json).ok()?;
+        serde_json::from_slice(&json).ok()
+    };
+    Some((unpack(), rest.trim_start()))
+}

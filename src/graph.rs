@@ -1,0 +1,41 @@
+//! Graph helpers that several analyses share. None recurses: chains get very long, and the wasm stack is small.
+
+use petgraph::graph::DiGraph;
+
+/// For each node, the number of its strongly connected component. An edge never points to a higher number.
+pub fn components<N, E>(graph: &DiGraph<N, E>) -> Vec<usize> {
+    let mut numbers = vec![0; graph.node_count()];
+    for (number, members) in petgraph::algo::kosaraju_scc(graph).iter().enumerate() {
+        members.iter().for_each(|node| numbers[node.index()] = number);
+    }
+    numbers
+}
+
+/// Nodes `0..count`, each after those that `earlier` lists for it. Where they form a cycle, one of its edges is ignored.
+pub fn earliest_first<I: Iterator<Item = usize>>(count: usize, earlier: impl Fn(usize) -> I) -> Vec<usize> {
+    let (mut order, mut seen, mut stack) = (Vec::with_capacity(count), vec![false; count], Vec::new());
+    for root in 0..count {
+        if !std::mem::replace(&mut seen[root], true) {
+            stack.push((root, earlier(root)));
+        }
+        while let Some((node, rest)) = stack.last_mut() {
+            if let Some(next) = rest.find(|&next| !seen[next]) {
+                seen[next] = true;
+                stack.push((next, earlier(next)));
+            } else {
+                order.push(*node);
+                stack.pop();
+            }
+        }
+    }
+    order
+}
+
+/// Marks the nodes that `next` leads to from `starts`, directly or not. A start is marked only if another leads to it.
+pub fn reachable<I: Iterator<Item = usize>>(count: usize, starts: &[usize], next: impl Fn(usize) -> I) -> Vec<bool> {
+    let (mut seen, mut pending) = (vec![false; count], starts.to_vec());
+    while let Some(node) = pending.pop() {
+        pending.extend(next(node).filter(|&other| !std::mem::replace(&mut seen[other], true)));
+    }
+    seen
+}

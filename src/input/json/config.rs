@@ -1,0 +1,136 @@
+//! Reads references from `configuration`, and collects the secrets among its constants.
+
+use super::Reader;
+use super::raw::{ConfigBlock, ConfigModule, Configuration, Raw};
+use crate::input::InputError;
+use crate::plan::config::{Block, Body, Reference};
+use crate::plan::{Config, Text, Value};
+use std::rc::Rc;
+
+impl Reader {
+    pub(super) fn config(&mut self, raw: Option<Configuration<'_>>, variables: &Value) -> Result<Config, InputError> {
+        let mut config = Config::default();
+        for (name, variable) in variables.entries() {
+            self.secrets.guess_named(name, variable.get("value"));
+        }
+        let Some(Configuration { provider_config, root_module: Some(root) }) = raw else { return Ok(config) };
+        let providers = self.parser.parse(provider_config)?;
+        for (_, provider) in providers.entries() {
+            let constants = constants(provider.get("expressions"));
+            self.secrets.guess_named("", &constants);
+            if let Some(name) = provider.first_text("name").filter(|_| provider.find("alias").is_none()) {
+                config.provider_flags.entry(name.into()).or_insert_with(|| flags(&constants));
+            }
+        }
+
+        let mut pending = vec![(None, Block::default(), variables.clone(), Box::new(root))];
+        while let Some((parent, call, arguments, mut module)) = pending.pop() {
+            for (name, variable) in self.parser.parse(module.variables)?.entries() {
+                if *variable.get("sensitive") == Value::Bool(true) {
+                    let given = arguments.get(name);
+                    [variable.get("default"), given.get("value"), given.get("constant_value")].into_iter().for_each(|value| self.secrets.collect(value));
+                }
+            }
+            let parent: Option<(usize, &str)> = parent.as_ref().map(|(id, name): &(usize, String)| (*id, name.as_str()));
+            let path = parent.map_or_else(String::new, |(id, name)| config.qualified(id, &format!("module.{name}")));
+            let mut body = self.body(&module)?;
+            for (key, provider) in providers.entries().iter().filter(|(_, provider)| provider.first_text("module_address").unwrap_or_default() == path) {
+                body.providers.insert(provider_name(key), references(provider.get("expressions")));
+            }
+            let id = config.add(parent, call, Rc::new(body));
+            for (name, mut call) in module.module_calls.take().unwrap_or_default() {
+                if let Some(child) = call.module.take() {
+                    let arguments = self.parser.parse(call.expressions)?;
+                    pending.push((Some((id, name)), self.block(&call, &arguments)?, arguments, child));
+                }
+            }
+        }
+        Ok(config)
+    }
+
+    fn body(&mut self, module: &ConfigModule<'_>) -> Result<Body, InputError> {
+        let mut body = Body::default();
+        for resource in module.resources.iter().flatten() {
+            let Some(address) = &resource.address else { continue };
+            let expressions = self.parser.parse(resource.expressions)?;
+            body.resources.insert(self.parser.share(&address.0), self.block(resource, &expressions)?);
+        }
+        for (name, output) in self.parser.parse(module.outputs)?.entries() {
+            if *output.get("sensitive") == Value::Bool(true) {
+                self.secrets.collect(output.get("expression").get("constant_value"));
+            }
+            let arguments = vec![("value".into(), references(output.get("expression")))];
+            let depends_on = output.texts("depends_on").into_iter().filter_map(Reference::parse).collect();
+            body.outputs.insert(name.clone(), Block { arguments, depends_on, ..Block::default() });
+        }
+        Ok(body)
+    }
+
+    fn block(&mut self, raw: &ConfigBlock<'_>, expressions: &Value) -> Result<Block, InputError> {
+        let provider = raw.provider_config_key.iter().map(|key| self.parser.share(&provider_name(&key.0))).collect();
+        let mut read = |raw: Raw<'_>| self.parser.parse(raw).map(|value| references(&value));
+        Ok(Block {
+            arguments: expressions.entries().iter().map(|(name, value)| (name.clone(), references(value))).collect(),
+            repeat: read(raw.count_expression.or(raw.for_each_expression))?,
+            depends_on: raw.depends_on.iter().flatten().filter_map(|name| Reference::parse(&name.0)).collect(),
+            others: read(raw.provisioners)?,
+            providers: provider,
+            ..Block::default()
+        })
+    }
+}
+
+/// Keys of provider blocks inside modules start with the module and a colon.
+fn provider_name(key: &str) -> Text {
+    key.rsplit(':').next().unwrap_or(key).into()
+}
+
+/// The references in an expression, or in all the expressions of a nested block.
+fn references(expression: &Value) -> Vec<Reference> {
+    let (mut found, mut pending) = (Vec::new(), vec![expression]);
+    while let Some(value) = pending.pop() {
+        let listed: Vec<&str> = value.get("references").items().iter().filter_map(Value::as_str).collect();
+        if listed.is_empty() {
+            pending.extend(value.items());
+            pending.extend(value.entries().iter().filter(|(key, _)| &**key != "constant_value").map(|(_, inner)| inner));
+        }
+        // Each reference is followed by its own prefixes, each shorter than the last. A real reference
+        // to the whole of a block that follows a longer one is listed once more.
+        let mut previous = "";
+        for text in listed {
+            let is_prefix = previous.strip_prefix(text).is_some_and(|rest| rest.starts_with(['.', '[']));
+            let ends_run = text.starts_with("module.") && previous.ends_with(']') && !text.ends_with(']') && found.last().is_some_and(names_output);
+            if !is_prefix || (ends_run && text.split('.').count() == 2) {
+                found.extend(Reference::parse(text));
+            }
+            previous = text;
+        }
+    }
+    found.dedup();
+    found
+}
+
+/// The prefixes of `module.m["a"].out` stop at `module.m["a"]`, so a `module.m` after them is a real reference.
+fn names_output(reference: &Reference) -> bool {
+    matches!(reference, Reference::Module { key: Some(_), output: Some(_), .. })
+}
+
+/// An expression tree with each constant in the place of its expression.
+fn constants(expression: &Value) -> Value {
+    match (expression.find("constant_value"), expression) {
+        (Some(constant), _) => constant.clone(),
+        (None, Value::List(items)) => Value::List(items.iter().map(constants).collect()),
+        (None, _) if expression.find("references").is_some() => Value::Unknown,
+        (None, _) => Value::map(expression.entries().iter().map(|(key, inner)| (key.clone(), constants(inner))).collect()),
+    }
+}
+
+/// Keeps only booleans, which cannot be credentials.
+fn flags(value: &Value) -> Value {
+    match value {
+        Value::List(items) => Value::List(items.iter().map(flags).collect()),
+        Value::Map(entries) => Value::Map(entries.iter().map(|(key, inner)| (key.clone(), flags(inner))).collect()),
+        Value::Bool(_) => value.clone(),
+        _ => Value::Unknown,
+    }
+}

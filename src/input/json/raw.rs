@@ -1,0 +1,168 @@
+//! The shape of `show -json`. Values stay unparsed slices of the input until they are needed.
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+pub type Raw<'a> = Option<&'a RawValue>;
+pub type List<T> = Option<Vec<T>>;
+pub type Map<T> = Option<BTreeMap<String, T>>;
+
+#[derive(Deserialize)]
+pub struct Str<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
+#[derive(Default)]
+pub struct Document<'a> {
+    pub format_version: Option<String>,
+    pub terraform_version: Option<String>,
+    pub timestamp: Option<String>,
+    pub errored: Option<bool>,
+    pub complete: Option<bool>,
+    pub variables: Raw<'a>,
+    pub planned_values: Option<Values<'a>>,
+    pub prior_state: Option<State<'a>>,
+    pub resource_changes: List<ResourceChange<'a>>,
+    pub resource_drift: List<ResourceChange<'a>>,
+    pub output_changes: Map<Change<'a>>,
+    pub configuration: Option<Configuration<'a>>,
+    pub deferred_changes: Raw<'a>,
+    pub action_invocations: Raw<'a>,
+    pub checks: Raw<'a>,
+    pub relevant_attributes: Raw<'a>,
+    /// The names of all its top-level fields that are not above.
+    pub others: Vec<String>,
+}
+
+// Written out because a derived reader cannot list the fields that it does not know without buffering them.
+impl<'de> Deserialize<'de> for Document<'de> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Fields;
+        impl<'de> serde::de::Visitor<'de> for Fields {
+            type Value = Document<'de>;
+
+            fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str("a plan")
+            }
+
+            fn visit_map<A: serde::de::MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+                let mut plan = Document::default();
+                while let Some(key) = map.next_key::<String>()? {
+                    match key.as_str() {
+                        "format_version" | "plan_format_version" => plan.format_version = map.next_value()?,
+                        "terraform_version" => plan.terraform_version = map.next_value()?,
+                        "timestamp" => plan.timestamp = map.next_value()?,
+                        "errored" => plan.errored = map.next_value()?,
+                        "complete" => plan.complete = map.next_value()?,
+                        "variables" => plan.variables = map.next_value()?,
+                        "planned_values" => plan.planned_values = map.next_value()?,
+                        "prior_state" => plan.prior_state = map.next_value()?,
+                        "resource_changes" => plan.resource_changes = map.next_value::<List<_>>()?.or(Some(Vec::new())),
+                        "resource_drift" => plan.resource_drift = map.next_value()?,
+                        "output_changes" => plan.output_changes = map.next_value()?,
+                        "configuration" => plan.configuration = map.next_value()?,
+                        "deferred_changes" => plan.deferred_changes = map.next_value()?,
+                        "action_invocations" => plan.action_invocations = map.next_value()?,
+                        "relevant_attributes" => plan.relevant_attributes = map.next_value()?,
+                        "checks" => plan.checks = map.next_value()?,
+                        _ => {
+                            map.next_value::<IgnoredAny>()?;
+                            plan.others.push(key);
+                        }
+                    }
+                }
+                Ok(plan)
+            }
+        }
+        deserializer.deserialize_map(Fields)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct State<'a> {
+    pub values: Option<Values<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct Values<'a> {
+    pub outputs: Raw<'a>,
+    pub root_module: Option<StateModule<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct StateModule<'a> {
+    pub address: Option<Str<'a>>,
+    pub resources: List<StateResource<'a>>,
+    pub child_modules: List<StateModule<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct StateResource<'a> {
+    pub address: Option<Str<'a>>,
+    pub index: Raw<'a>,
+    pub deposed_key: Option<Str<'a>>,
+    pub values: Raw<'a>,
+    pub sensitive_values: Raw<'a>,
+    pub depends_on: List<Str<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct ResourceChange<'a> {
+    pub address: Str<'a>,
+    pub previous_address: Option<Str<'a>>,
+    #[serde(rename = "type")]
+    pub kind: Option<Str<'a>>,
+    pub provider_name: Option<Str<'a>>,
+    pub deposed: Option<Str<'a>>,
+    pub action_reason: Option<Str<'a>>,
+    pub change: Option<Change<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct Change<'a> {
+    pub actions: List<Cow<'a, str>>,
+    pub before: Raw<'a>,
+    pub after: Raw<'a>,
+    pub after_unknown: Raw<'a>,
+    pub before_sensitive: Raw<'a>,
+    pub after_sensitive: Raw<'a>,
+    pub replace_paths: Raw<'a>,
+    pub importing: Raw<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct Configuration<'a> {
+    pub provider_config: Raw<'a>,
+    pub root_module: Option<ConfigModule<'a>>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct ConfigModule<'a> {
+    pub resources: List<ConfigBlock<'a>>,
+    pub module_calls: Map<ConfigBlock<'a>>,
+    pub outputs: Raw<'a>,
+    pub variables: Raw<'a>,
+}
+
+/// A resource or a module call.
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub struct ConfigBlock<'a> {
+    pub address: Option<Str<'a>>,
+    pub provider_config_key: Option<Str<'a>>,
+    pub expressions: Raw<'a>,
+    pub count_expression: Raw<'a>,
+    pub for_each_expression: Raw<'a>,
+    pub provisioners: Raw<'a>,
+    pub depends_on: List<Str<'a>>,
+    pub module: Option<Box<ConfigModule<'a>>>,
+}

@@ -1,0 +1,13 @@
+//! How much input is accepted. docs/input.md states these for users.
+
+/// One file, and what gzip expands it to.
+pub const BYTES: usize = 512 << 20;
+/// The parts of a saved plan that are read, expanded.
+pub const SAVED_PLAN_BYTES: usize = 512 << 20;
+/// A share link's payload, expanded.
+pub const LINK_BYTES: usize = 128 << 20;
+pub const RESOURCES: usize = 1_000_000;
+/// Lists, maps and blocks inside each other. Code that recurses over a value relies on this.
+pub const NESTING: usize = 127;
+/// Brackets inside each other in configuration source, whose parser needs far more stack for each.
+pub const SOURCE_NESTING: usize = 40;

@@ -1,0 +1,167 @@
+//! Adds to a plan what only its saved plan file records: locals, dynamic blocks, lifecycle settings and
+//! source positions. The file is full of secrets, so nothing but structure is taken from it.
+
+mod archive;
+mod hcl;
+mod hcl_json;
+mod module;
+
+use super::InputError;
+use crate::plan::config::{Block, ModuleId};
+use crate::plan::{Action, Address, Config, Engine, Plan, Text, instance_key};
+use archive::Archive;
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+use std::rc::Rc;
+
+/// A saved plan, read.
+pub struct SavedPlan {
+    archive: Archive,
+    objects: FxHashMap<(String, Option<String>), Object>,
+    engine: Option<Engine>,
+}
+
+#[derive(Deserialize)]
+struct State {
+    #[serde(default)]
+    resources: Vec<StateResource>,
+}
+
+#[derive(Deserialize)]
+struct StateResource {
+    module: Option<String>,
+    mode: String,
+    #[serde(rename = "type")]
+    kind: String,
+    name: String,
+    provider: Option<String>,
+    instances: Vec<Object>,
+}
+
+#[derive(Deserialize)]
+struct Object {
+    index_key: Option<serde_json::Value>,
+    deposed: Option<String>,
+    #[serde(default)]
+    dependencies: Vec<String>,
+    #[serde(default)]
+    create_before_destroy: bool,
+    #[serde(default)]
+    attributes: Option<Identity>,
+    #[serde(skip)]
+    provider_alias: Option<Text>,
+}
+
+#[derive(Deserialize)]
+struct Identity {
+    id: Option<serde_json::Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct ModuleFolder {
+    key: String,
+    dir: String,
+}
+
+impl SavedPlan {
+    pub fn open(bytes: &[u8]) -> Result<Self, InputError> {
+        let mut archive = Archive::open(bytes)?;
+        let unreadable = || InputError::BadArchive("its state cannot be read".into());
+        let state = archive.take("tfstate").ok_or_else(unreadable)?;
+        let state: State = serde_json::from_slice(&state).map_err(|_| unreadable())?;
+        let (mut objects, mut engine) = (FxHashMap::default(), None);
+        for StateResource { module, mode, kind, name, provider, instances } in state.resources {
+            let block = format!("{}{}{kind}.{name}", module.map_or_else(String::new, |path| path + "."), if mode == "data" { "data." } else { "" });
+            let alias = provider.as_deref().and_then(|name| name.rsplit_once("\"].")).map(|(_, alias)| Text::from(alias));
+            engine = engine.or(provider.filter(|name| name.contains("registry.opentofu.org")).map(|_| Engine::OpenTofu));
+            for object in instances {
+                let key = object.index_key.as_ref().map(|key| key.as_str().map_or_else(|| format!("[{key}]"), instance_key));
+                objects.insert((format!("{block}{}", key.unwrap_or_default()), object.deposed.clone()), Object { provider_alias: alias.clone(), ..object });
+            }
+        }
+        Ok(Self { archive, objects, engine })
+    }
+
+    pub fn is_from_opentofu(&self) -> bool {
+        self.engine == Some(Engine::OpenTofu)
+    }
+
+    fn object(&self, address: &Address, deposed: Option<&str>) -> Option<&Object> {
+        self.objects.get(&(address.to_string(), deposed.map(String::from)))
+    }
+
+    /// Completes `plan`, or leaves it as it is and says why.
+    pub fn complete(&self, plan: &mut Plan) -> Result<(), InputError> {
+        self.check_belongs_to(plan)?;
+        let mut config = self.config()?;
+        let configured = |address: &Address| config.block(address).is_some();
+        if let Some(resource) = plan.resources.iter().find(|resource| resource.action.creates() && !resource.importing && !configured(&resource.address)) {
+            return Err(InputError::OtherPlan(format!("its configuration has no {}", resource.address.block())));
+        }
+        config.provider_flags = std::mem::take(&mut plan.config.provider_flags);
+        config.conditioned = std::mem::take(&mut plan.config.conditioned);
+        plan.config = config;
+        for resource in &mut plan.resources {
+            if let Some(object) = self.object(&resource.address, resource.deposed.as_deref()) {
+                resource.create_first = Some(object.create_before_destroy);
+                resource.provider_alias.clone_from(&object.provider_alias);
+                resource.stored.get_or_insert_with(|| {
+                    let mut names: Vec<Text> = object.dependencies.iter().map(|name| name.as_str().into()).collect();
+                    names.sort();
+                    names.into()
+                });
+            }
+        }
+        (plan.exact, plan.has_dependencies, plan.engine) = (true, true, self.engine.or(plan.engine));
+        Ok(())
+    }
+
+    fn check_belongs_to(&self, plan: &Plan) -> Result<(), InputError> {
+        let other = |why: String| Err(InputError::OtherPlan(why));
+        let changes = self.archive.get("tfplan").unwrap_or_default();
+        let mentions = |text: &str| memchr::memmem::find(changes, text.as_bytes()).is_some();
+        if plan.timestamp.as_deref().is_some_and(|time| !mentions(time)) {
+            return other("it was made at another time".into());
+        }
+        // Masking can change an address or an id, and then there is nothing to compare.
+        let comparable = plan.resources.iter().filter(|resource| resource.is_touched() && !resource.address.as_str().contains(crate::plan::MASK));
+        for (position, resource) in comparable.enumerate() {
+            let object = self.object(&resource.address, resource.deposed.as_deref());
+            let id = object.and_then(|object| object.attributes.as_ref()?.id.as_ref()?.as_str());
+            let exists = resource.action.destroys() || resource.action == Action::Update;
+            // Searching the changes for every address would be quadratic, and a few settle it.
+            let unplanned = position < 50 && !mentions(resource.address.as_str());
+            let differs = id.zip(resource.before.first_text("id")).is_some_and(|(saved, own)| saved != own);
+            if unplanned || differs || (exists && object.is_none() && !resource.importing && resource.address.as_str().is_ascii()) {
+                return other(format!("it does not have this change to {}", resource.address));
+            }
+        }
+        Ok(())
+    }
+
+    fn config(&self) -> Result<Config, InputError> {
+        let index = self.archive.get("tfconfig/modules.json").and_then(|bytes| serde_json::from_slice::<Vec<ModuleFolder>>(bytes).ok());
+        let mut folders = index.ok_or_else(|| InputError::BadArchive("it has no configuration".into()))?;
+        folders.sort_by_key(|folder| (!folder.key.is_empty(), folder.key.matches('.').count()));
+        let mut config = Config::default();
+        let mut loaded: FxHashMap<&str, (ModuleId, Rc<module::Source>)> = FxHashMap::default();
+        let mut by_folder: FxHashMap<&str, Rc<module::Source>> = FxHashMap::default();
+        for ModuleFolder { key, dir } in &folders {
+            let (parent, name) = key.rsplit_once('.').unwrap_or(("", key));
+            let caller = loaded.get(parent).and_then(|(id, source)| Some((*id, source.calls.get(name)?.clone())));
+            // The index keeps modules that were once installed and are no longer called.
+            if caller.is_none() && !(key.is_empty() && loaded.is_empty()) {
+                continue;
+            }
+            let source = match by_folder.get(dir.as_str()) {
+                Some(source) => source.clone(),
+                None => Rc::new(module::read(dir, self.archive.folder(&format!("tfconfig/m-{key}/")))?),
+            };
+            by_folder.insert(dir, source.clone());
+            let (parent, call) = caller.map_or((None, Block::default()), |(id, call)| (Some((id, name)), call));
+            loaded.insert(key, (config.add(parent, call, source.body.clone()), source));
+        }
+        Ok(config)
+    }
+}

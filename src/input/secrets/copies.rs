@@ -1,0 +1,189 @@
+//! Masks the copies of known secrets that a plan holds in other attributes, longer strings, keys and messages.
+
+use super::{Secrets, each_value, rewrite};
+use crate::plan::{Address, MASK, Plan, Step, Text, Value, quoted};
+use aho_corasick::automaton::Automaton;
+use aho_corasick::nfa::noncontiguous::NFA;
+use base64::Engine;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A shorter secret is not masked where another object has an equal value.
+pub const SHORTEST_WHOLE: usize = 4;
+/// A shorter secret is masked inside a longer string only where it stands as a word, since ids hold such runs by chance.
+const SHORTEST_PART: usize = 8;
+/// A longer secret is searched for by its start, and then compared.
+const SEARCHED: usize = 48;
+
+pub fn mask(secrets: Secrets, plan: &mut Plan) {
+    let whole: FxHashSet<Text> = secrets.marked.iter().chain(&secrets.guessed).filter(|text| is_maskable(text)).cloned().collect();
+    if whole.is_empty() {
+        return;
+    }
+    let mut copies = Copies::new(secrets, whole);
+    each_value(plan, &mut |_, value| {
+        let masked = rewrite("", value, &mut |_, leaf| copies.leaf(leaf));
+        copies.keys(masked.as_ref().unwrap_or(value)).or(masked)
+    });
+    for resource in plan.resources.iter_mut().chain(&mut plan.drift) {
+        for address in std::iter::once(&mut resource.address).chain(&mut resource.moved_from) {
+            if let Some(masked) = copies.address(address.as_str()) {
+                *address = Address::lenient(&masked);
+            }
+        }
+        for step in resource.replace_paths.iter_mut().flat_map(|path| path.0.iter_mut().skip(1)) {
+            if let Step::Key(key) = step
+                && let Some(masked) = copies.key(key)
+            {
+                *key = masked;
+            }
+        }
+    }
+    let messages = plan.extras.iter_mut().flat_map(|extra| [&mut extra.subject, &mut extra.detail]);
+    for message in messages.chain(&mut plan.remarks) {
+        if let Some(masked) = copies.cut(message) {
+            *message = masked;
+        }
+    }
+}
+
+fn is_maskable(text: &str) -> bool {
+    text.trim().len() >= SHORTEST_WHOLE && !matches!(text, "true" | "false" | "null")
+}
+
+struct Copies {
+    secrets: Secrets,
+    whole: FxHashSet<Text>,
+    /// Every spelling of every secret, grouped by how it starts.
+    spellings: Vec<Vec<String>>,
+    finder: Option<NFA>,
+    results: FxHashMap<Text, Option<Value>>,
+}
+
+impl Copies {
+    fn new(secrets: Secrets, whole: FxHashSet<Text>) -> Self {
+        let mut groups: FxHashMap<Vec<u8>, Vec<String>> = FxHashMap::default();
+        for spelling in whole.iter().flat_map(|secret| spellings(secret)) {
+            groups.entry(spelling.bytes().take(SEARCHED).collect()).or_default().push(spelling);
+        }
+        let (starts, spellings): (Vec<_>, Vec<_>) = groups.into_iter().unzip();
+        Self { secrets, whole, spellings, finder: NFA::builder().prefilter(false).build(starts).ok(), results: FxHashMap::default() }
+    }
+
+    fn leaf(&mut self, leaf: &Value) -> Option<Value> {
+        match leaf {
+            Value::Number(digits) if digits.len() >= 6 && self.whole.contains(digits) => Some(Value::Secret(self.secrets.number(leaf))),
+            Value::Text(text) => self.text(text),
+            _ => None,
+        }
+    }
+
+    fn text(&mut self, text: &Text) -> Option<Value> {
+        if text.len() < SHORTEST_WHOLE {
+            return None;
+        }
+        if let Some(known) = self.results.get(text) {
+            return known.clone();
+        }
+        let result = self.cut(text).map(|cut| {
+            let number = self.secrets.number(&Value::Text(text.clone()));
+            if cut == MASK { Value::Secret(number) } else { Value::Masked(cut.into(), number) }
+        });
+        self.results.insert(text.clone(), result.clone());
+        result
+    }
+
+    /// `text` with each secret replaced, or `None` when it holds none.
+    fn cut(&self, text: &str) -> Option<String> {
+        // The finder fails to build only past millions of secrets. Then no string can be shown.
+        let Some(Ok(hits)) = self.finder.as_ref().map(|finder| finder.try_find_overlapping_iter(text.into())) else { return Some(MASK.into()) };
+        let mut spans = Vec::new();
+        for hit in hits {
+            for spelling in self.spellings[hit.pattern()].iter().filter(|spelling| text[hit.start()..].starts_with(*spelling)) {
+                let (start, end) = (hit.start(), hit.start() + spelling.len());
+                let is_word = !text[..start].ends_with(char::is_alphanumeric) && !text[end..].starts_with(char::is_alphanumeric);
+                // Short runs of hex digits are words of every UUID.
+                let by_chance = spelling.len() < 6 && spelling.bytes().all(|byte| byte.is_ascii_hexdigit()) && spelling.len() < text.len();
+                spans.extend((spelling.len() >= SHORTEST_PART || (is_word && !by_chance)).then_some((start, end)));
+            }
+        }
+        spans.sort_unstable();
+        let (mut out, mut done) = (String::new(), 0);
+        for &(start, end) in &spans {
+            if start >= done {
+                out.extend([&text[done..start], MASK]);
+            }
+            done = done.max(end);
+        }
+        (!spans.is_empty()).then(|| out + &text[done..])
+    }
+
+    /// A masked key keeps its number, so that two of them stay two.
+    fn key(&mut self, key: &Text) -> Option<Text> {
+        match self.text(key)? {
+            Value::Masked(text, number) => Some(format!("{text} {number}").into()),
+            Value::Secret(number) => Some(format!("{MASK} {number}").into()),
+            _ => None,
+        }
+    }
+
+    /// Masks the keys of maps inside attributes. Attribute names come from the provider's schema, not from values.
+    fn keys(&mut self, object: &Value) -> Option<Value> {
+        fn has_secret_key(copies: &mut Copies, value: &Value, top: bool) -> bool {
+            value.items().iter().any(|item| has_secret_key(copies, item, false))
+                || value.entries().iter().any(|(key, item)| (!top && is_secret_key(copies, key)) || has_secret_key(copies, item, false))
+        }
+        fn is_secret_key(copies: &mut Copies, key: &Text) -> bool {
+            // A secret that is a plain word, such as "password", is also the name of nested attributes.
+            !key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') && copies.text(key).is_some()
+        }
+        fn masked(copies: &mut Copies, value: &Value) -> Value {
+            match value {
+                Value::List(items) => Value::List(items.iter().map(|item| masked(copies, item)).collect()),
+                Value::Map(entries) => Value::map(entries.iter().map(|(key, item)| {
+                    let new = is_secret_key(copies, key).then(|| copies.key(key)).flatten();
+                    (new.unwrap_or_else(|| key.clone()), masked(copies, item))
+                }).collect()),
+                _ => value.clone(),
+            }
+        }
+        let is_output = object.entries().iter().any(|(key, _)| !key.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_'));
+        has_secret_key(self, object, !is_output).then(|| masked(self, object))
+    }
+
+    /// Masks instance keys. Names come from the configuration, not from values.
+    fn address(&mut self, address: &str) -> Option<String> {
+        let parts = crate::plan::segments(address).filter(|_| address.contains('"'))?;
+        let mut changed = false;
+        let parts: Vec<String> = parts.into_iter().map(|(name, key)| {
+            let inner = key.strip_prefix("[\"").and_then(|key| key.strip_suffix("\"]"));
+            let masked = inner.and_then(|inner| self.key(&inner.into()));
+            changed |= masked.is_some();
+            masked.map_or_else(|| format!("{name}{key}"), |masked| format!("{name}[\"{masked}\"]"))
+        }).collect();
+        changed.then(|| parts.join("."))
+    }
+}
+
+/// A secret as it is, and as `jsonencode`, `urlencode`, `base64encode` and indentation change it.
+fn spellings(secret: &str) -> Vec<String> {
+    let quoted = quoted(secret);
+    let escaped = &quoted[1..quoted.len() - 1];
+    let html_safe = escaped.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
+    let in_url: String = secret.bytes().map(|byte| match byte {
+        b' ' => "+".into(),
+        _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    }).collect();
+    let mut all = vec![secret.trim().to_string(), secret.into(), escaped.into(), html_safe, in_url.replace('+', "%20"), in_url];
+    all.extend(secret.lines().map(str::trim).filter(|line| line.len() >= 20 && !line.contains(' ')).map(String::from));
+    all.push(base64::prelude::BASE64_STANDARD.encode(secret));
+    // Inside a longer base64 string it can start at three offsets, and its ends mix with its neighbours.
+    for offset in 0..3 {
+        let middle = secret.as_bytes().get(offset..).unwrap_or_default();
+        let middle = &middle[..middle.len() / 3 * 3];
+        all.extend((middle.len() >= 6).then(|| base64::prelude::BASE64_STANDARD.encode(middle)));
+    }
+    all.sort();
+    all.dedup();
+    all
+}

@@ -1,0 +1,202 @@
+//! Reads plan text as Terraform prints it from 0.12 on, and OpenTofu, wherever it was copied from.
+
+mod body;
+mod header;
+mod line;
+
+use super::error::is_old_plan_line;
+use super::log::{Prefix, plain};
+use super::secrets::Secrets;
+use super::{InputError, limits};
+use crate::plan::{Action, Address, Engine, Extra, ExtraKind, Form, Output, Plan, Resource, Value};
+use body::Body;
+use header::{Header, Subject, Totals};
+use line::Line;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// Every plan in `text`. Empty when it holds no plan text.
+pub fn read(text: &str) -> Result<Vec<Plan>, InputError> {
+    let plain: Vec<_> = text.lines().map(plain).collect();
+    let anchored = |anchor: fn(&str) -> Option<&str>| plain.iter().find_map(|line| anchor(line));
+    let Some(sample) = anchored(header::before_resource).or_else(|| anchored(header::before_sentence)) else { return Ok(Vec::new()) };
+    let prefix = Prefix::learn(sample);
+
+    // Terragrunt runs units side by side, so their lines interleave.
+    let mut units: Vec<(&str, Vec<Line<'_>>)> = Vec::new();
+    let mut positions = FxHashMap::default();
+    for (index, line) in plain.iter().enumerate() {
+        // A line of another shape is noise, unless it shows that the text lacks the prefix in places.
+        let unprefixed = || (header::before_resource(line).or(header::before_sentence(line)).is_some()).then_some(("", &**line));
+        let Some((unit, content)) = prefix.strip(line).or_else(unprefixed) else { continue };
+        let at = *positions.entry(unit).or_insert(units.len());
+        if at == units.len() {
+            units.push((unit, Vec::new()));
+        }
+        units[at].1.push(Line::new(index + 1, content));
+    }
+    let mut plans = Vec::new();
+    for (unit, lines) in units {
+        let mut reader = Reader { lines: &lines, at: 0, draft: Draft::default(), plans: Vec::new() };
+        reader.run()?;
+        plans.extend(reader.plans.into_iter().map(|plan| Plan { name: if unit.is_empty() { plan.name } else { unit.into() }, ..plan }));
+    }
+    Ok(plans)
+}
+
+struct Reader<'a> {
+    lines: &'a [Line<'a>],
+    at: usize,
+    draft: Draft,
+    plans: Vec<Plan>,
+}
+
+/// The plan being read.
+#[derive(Default)]
+struct Draft {
+    plan: Plan,
+    secrets: Secrets,
+    positions: FxHashMap<(Address, Option<crate::plan::Text>), usize>,
+    refreshed: Vec<Resource>,
+    has_heading: bool,
+    unchanged: bool,
+    totals: Option<Totals>,
+}
+
+impl Reader<'_> {
+    fn run(&mut self) -> Result<(), InputError> {
+        let mut header: Option<Header> = None;
+        while let Some(line) = self.lines.get(self.at) {
+            self.at += 1;
+            let text = line.text.trim();
+            if let Some(next) = Header::parse(text) {
+                if header.replace(next).is_some() {
+                    return Err(InputError::Truncated(format!("the resource before line {} has no body", line.number)));
+                }
+            } else if let Some(opening) = header::opening(line, header.is_some()) {
+                self.resource(header.take().unwrap_or(opening), line)?;
+            } else if let Some(pending) = &mut header {
+                if Totals::parse(text).is_some() {
+                    break;
+                }
+                pending.remark(text);
+            } else {
+                self.sentence(text)?;
+            }
+        }
+        if header.is_some() {
+            return Err(InputError::Truncated("the text stops at the start of a resource".into()));
+        }
+        self.finish()
+    }
+
+    /// Handles a line outside any resource.
+    fn sentence(&mut self, text: &str) -> Result<(), InputError> {
+        let ended = self.draft.totals.is_some() || self.draft.unchanged;
+        if let Some(resource) = header::refreshed(text) {
+            if ended {
+                self.finish()?;
+            }
+            self.draft.refreshed.push(resource);
+        } else if text.contains("will perform the following actions") || text.contains("planned the following actions") {
+            if ended || self.draft.has_heading {
+                self.finish()?;
+            }
+            self.draft.has_heading = true;
+            self.draft.plan.errored |= text.contains("planned the following");
+            self.draft.plan.engine = Some(if text.contains("OpenTofu") { Engine::OpenTofu } else { Engine::Terraform });
+        } else if let Some(totals) = Totals::parse(text) {
+            // Bots repeat the totals above and below the plan.
+            if self.draft.totals.is_none() && (self.draft.has_heading || !self.draft.plan.resources.is_empty() || !self.has_more_resources()) {
+                self.draft.totals = Some(totals);
+            }
+        } else if header::says_unchanged(text) {
+            if ended || !self.draft.plan.resources.is_empty() {
+                self.finish()?;
+            }
+            self.draft.unchanged = true;
+        } else if text.starts_with("Changes to Outputs:") {
+            let outputs = Body::new(self.lines, &mut self.at, &mut self.draft.secrets).outputs()?;
+            self.draft.plan.outputs.extend(outputs.into_iter().map(|(name, before, after)| Output { name, before, after }));
+        } else if let Some(name) = header::project(text) {
+            self.finish()?;
+            self.draft.plan.name = name;
+        } else if text.contains("Resource targeting is in effect") || text.contains("This is a partial plan") {
+            self.draft.plan.incomplete = true;
+        } else if text.contains("Planning failed") {
+            self.draft.plan.errored = true;
+        } else if self.draft.has_heading && self.draft.plan.resources.is_empty() && is_old_plan_line(text) {
+            return Err(InputError::OldText);
+        }
+        Ok(())
+    }
+
+    fn has_more_resources(&self) -> bool {
+        self.lines[self.at..].iter().any(|line| header::before_resource(line.text).is_some())
+    }
+
+    fn resource(&mut self, header: Header, opening: &Line<'_>) -> Result<(), InputError> {
+        let Header { subject, mut resource } = header;
+        let create_first = opening.text.trim_start().starts_with("+/-");
+        if create_first && resource.action == Action::DeleteThenCreate {
+            resource.action = Action::CreateThenDelete;
+        }
+        let known = |draft: &Draft, resource: &Resource| draft.positions.get(&(resource.address.clone(), resource.deposed.clone())).copied();
+        if self.draft.totals.is_some() && subject != Subject::Invocation {
+            self.finish()?;
+        }
+        let start = self.at;
+        Body::new(self.lines, &mut self.at, &mut self.draft.secrets).resource(opening, &mut resource)?;
+        let extra = |kind, detail: &str| Extra { kind, subject: resource.address.to_string(), detail: detail.into() };
+        match subject {
+            Subject::Drift => self.draft.plan.drift.push(resource),
+            Subject::Deferred => self.draft.plan.extras.push(extra(ExtraKind::Deferred, "It cannot be planned yet.")),
+            Subject::Invocation => self.draft.plan.extras.push(extra(ExtraKind::Invocation, "Runs during apply.")),
+            Subject::Change => {
+                // A thread quotes one plan twice. The same address with another change starts another plan.
+                if let Some(earlier) = known(&self.draft, &resource).map(|at| &self.draft.plan.resources[at]) {
+                    let shown = |resource: &Resource| (resource.action.clone(), resource.before.to_json(), resource.after.to_json());
+                    if shown(earlier) == shown(&resource) {
+                        return Ok(());
+                    }
+                    self.finish()?;
+                    self.at = start;
+                    Body::new(self.lines, &mut self.at, &mut self.draft.secrets).resource(opening, &mut resource)?;
+                }
+                if self.draft.plan.resources.len() >= limits::RESOURCES {
+                    return Err(InputError::TooManyResources);
+                }
+                self.draft.positions.insert((resource.address.clone(), resource.deposed.clone()), self.draft.plan.resources.len());
+                self.draft.plan.resources.push(resource);
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<(), InputError> {
+        let Draft { mut plan, secrets, refreshed, has_heading, unchanged, totals, .. } = std::mem::take(&mut self.draft);
+        let read = Totals::count(&plan.resources);
+        let only_reads = plan.resources.iter().all(|resource| matches!(resource.action, Action::Read | Action::Unchanged));
+        let has_content = !(plan.resources.is_empty() && plan.outputs.is_empty() && plan.drift.is_empty());
+        plan.form = match totals {
+            Some(stated) if stated.agrees_with(&read) => Form::Text,
+            // A bot's summary line after the plan that it sums up.
+            Some(_) if !has_content && !has_heading && !self.plans.is_empty() => return Ok(()),
+            Some(stated) if has_content && !has_heading && stated.covers(&read) => {
+                Form::Excerpt(format!("It holds {read}, and the whole plan has {stated}."))
+            }
+            Some(stated) => return Err(InputError::Totals { stated: stated.to_string(), read: read.to_string() }),
+            None if unchanged || (!plan.outputs.is_empty() && only_reads) => Form::Text,
+            None if has_content => Form::Excerpt("It has no \"Plan:\" line, so there may be more changes.".into()),
+            None if has_heading => return Err(InputError::Truncated("the text stops before its first resource".into())),
+            None => return Ok(()),
+        };
+        plan.incomplete |= plan.extras.iter().any(|extra| extra.kind == ExtraKind::Deferred);
+        let moved = plan.resources.iter().flat_map(|resource| resource.moved_from.clone());
+        let mut listed: FxHashSet<Address> = plan.resources.iter().map(|resource| resource.address.clone()).chain(moved).collect();
+        listed.extend(plan.drift.iter().filter(|drift| drift.after == Value::Null).map(|gone| gone.address.clone()));
+        plan.resources.extend(refreshed.into_iter().filter(|resource| listed.insert(resource.address.clone())));
+        secrets.mask(&mut plan);
+        self.plans.push(plan);
+        Ok(())
+    }
+}

@@ -1,0 +1,67 @@
+//! The spellings under which one real object appears in other resources' values.
+
+use crate::catalog::Entry;
+use crate::plan::{Resource, Value};
+use std::borrow::Cow;
+
+/// Attributes whose value names the object among all others.
+const HANDLES: [&str; 8] = ["id", "arn", "self_link", "url", "moid", "invoke_arn", "email", "href"];
+
+/// One spelling for the several that providers use: Google links lose their host, and Azure ids their case.
+pub fn normal(text: &str) -> Cow<'_, str> {
+    if text.get(..15).is_some_and(|start| start.eq_ignore_ascii_case("/subscriptions/")) {
+        return text.trim_end_matches('/').to_ascii_lowercase().into();
+    }
+    let is_link = text.starts_with("https://") || text.starts_with("//");
+    let project = is_link.then(|| text.split_once(".googleapis.com/")).flatten().and_then(|(_, path)| path.find("projects/").map(|at| &path[at..]));
+    project.or_else(|| text.strip_prefix("serviceAccount:")).unwrap_or(text).into()
+}
+
+/// Whether a match on this text is evidence by itself. Words and small numbers recur by chance.
+pub fn is_distinctive(text: &str) -> bool {
+    let digits = text.bytes().filter(u8::is_ascii_digit).count();
+    let is_address = text.bytes().all(|byte| byte.is_ascii_digit() || b"./".contains(&byte)) && text.contains('.');
+    let is_number = digits == text.len();
+    let structured = text.len() >= 12 && text.contains(['/', ':', '@']);
+    !is_address && (structured || (text.len() >= 8 && digits > 0 && !is_number) || text.len() >= 13 && is_number)
+}
+
+/// The attributes that identify the object, with their values before the change.
+///
+/// Those that only repeat its name, or are too plain to be evidence, are among `names_of` instead.
+pub fn handles<'a>(resource: &'a Resource, entry: Option<&Entry>) -> impl Iterator<Item = (&'static str, &'a Value)> {
+    let name = resource.before.first_text(entry.map_or("name", Entry::name_path));
+    HANDLES.into_iter().filter_map(move |attribute| {
+        let value = resource.before.find(attribute)?;
+        let is_own = || !(attribute == "id" && is_borrowed(resource, value)) && (!matches!(attribute, "url" | "email") || resource.kind.ends_with("_queue") || resource.kind.ends_with("_account"));
+        let usable = match value {
+            Value::Text(text) => is_distinctive(text) && (Some(&**text) != name || text.starts_with("projects/")),
+            other => matches!(other, Value::Secret(_) | Value::Masked(..)),
+        };
+        (usable && is_own()).then_some((attribute, value))
+    })
+}
+
+/// A setting or an association often takes the id of what it applies to: `aws_sqs_queue_policy` has its `queue_url`.
+fn is_borrowed(resource: &Resource, id: &Value) -> bool {
+    resource.before.entries().iter().filter(|(_, value)| value == id).any(|(attribute, _)| {
+        let stem = ["_id", "_arn", "_url", "_name"].iter().find_map(|ending| attribute.strip_suffix(ending)).unwrap_or(attribute);
+        let word = stem.rsplit('_').next().unwrap_or(stem);
+        let mut words = resource.kind.trim_end_matches("_v2").rsplit('_');
+        words.next() != Some(word) && words.any(|inner| inner == word)
+    })
+}
+
+/// Every text that an attribute known to name such an object might hold.
+pub fn names_of<'a>(resource: &'a Resource, entry: Option<&Entry>) -> Vec<&'a str> {
+    let paths = [entry.map_or("name", Entry::name_path), "id", "arn", "self_link", "url", "moid", "email"];
+    let mut names: Vec<&str> = paths.iter().filter_map(|path| resource.before.first_text(path)).collect();
+    names.dedup();
+    names
+}
+
+/// Whether two objects can be in one scope: none of these attributes tells them apart.
+pub fn same_scope(scope: &[String], a: &Value, b: &Value) -> bool {
+    let last = |text: &str| text.rsplit('/').next().unwrap_or(text).to_ascii_lowercase();
+    scope.iter().all(|path| a.first_text(path).zip(b.first_text(path)).is_none_or(|(a, b)| a == b || last(a) == last(b)))
+}

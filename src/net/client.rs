@@ -1,0 +1,191 @@
+//! A client for one server. It follows no redirect, so credentials go nowhere else, and it retries only when throttled.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use std::time::{Duration, Instant, SystemTime};
+use ureq::http::{HeaderMap, Request, Uri};
+use ureq::tls::{ClientCert, PemItem, PrivateKey, RootCerts, TlsConfig};
+
+const RETRIES: u32 = 3;
+const LARGEST_REPLY: u64 = 64 << 20;
+
+/// Why a call gave no answer. It never quotes the request or the reply, either of which can hold a credential.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Failure(pub String);
+
+impl From<&str> for Failure {
+    fn from(reason: &str) -> Self {
+        Self(reason.into())
+    }
+}
+
+impl Failure {
+    pub fn unreadable() -> Self {
+        "its reply could not be understood".into()
+    }
+
+    pub fn partial() -> Self {
+        "it gave only part of the list".into()
+    }
+}
+
+#[derive(Default)]
+pub struct Tls {
+    /// PEM certificates to trust in the place of the system's.
+    pub authorities: Option<Vec<u8>>,
+    /// A PEM certificate chain and its key.
+    pub identity: Option<(Vec<u8>, Vec<u8>)>,
+    pub insecure: bool,
+}
+
+pub struct Client {
+    agent: ureq::Agent,
+    /// Without a final slash.
+    pub base: String,
+    /// Sent with every call.
+    pub headers: Vec<(&'static str, String)>,
+    /// The longest that one call may take.
+    timeout: Duration,
+    /// After this, no call is made and no throttling is waited out.
+    pub deadline: Instant,
+}
+
+pub struct Reply {
+    pub status: u16,
+    pub headers: HeaderMap,
+    pub body: String,
+}
+
+/// Text as one segment of a path, or one value of a query or form.
+pub fn encoded(text: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+    utf8_percent_encode(text, RESERVED).to_string()
+}
+
+pub fn is_loopback(host: &str) -> bool {
+    host.eq_ignore_ascii_case("localhost") || host.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+}
+
+fn certificates(pem: &[u8]) -> Result<Vec<ureq::tls::Certificate<'static>>, Failure> {
+    let found: Vec<_> = ureq::tls::parse_pem(pem).filter_map(|item| if let Ok(PemItem::Certificate(certificate)) = item { Some(certificate) } else { None }).collect();
+    if found.is_empty() { Err("a certificate file holds no PEM certificate".into()) } else { Ok(found) }
+}
+
+impl Client {
+    /// Checks that credentials may be sent to `url`, and says whether it is on this machine.
+    pub fn check_url(url: &str) -> Result<bool, Failure> {
+        let uri: Uri = url.parse().map_err(|_| Failure::from("its URL is not valid"))?;
+        let is_local = uri.host().is_some_and(is_loopback);
+        match uri.scheme_str() {
+            _ if uri.authority().is_some_and(|authority| authority.as_str().contains('@')) => Err("its URL must not hold credentials".into()),
+            Some("https") => Ok(is_local),
+            Some("http") if is_local => Ok(true),
+            _ => Err("its URL must start with https://; plain http is accepted for loopback only".into()),
+        }
+    }
+
+    pub fn new(url: &str, tls: &Tls, timeout: Duration, deadline: Instant) -> Result<Self, Failure> {
+        let is_local = Self::check_url(url)?;
+        let roots = tls.authorities.as_deref().map(certificates).transpose()?.map_or(RootCerts::PlatformVerifier, |found| RootCerts::new_with_certs(&found));
+        let identity = |(chain, key): &(Vec<u8>, Vec<u8>)| {
+            let key = PrivateKey::from_pem(key).map_err(|_| Failure::from("the client key is not a PEM private key"))?;
+            Ok::<_, Failure>(ClientCert::new_with_certs(&certificates(chain)?, key))
+        };
+        let tls = TlsConfig::builder().root_certs(roots).client_cert(tls.identity.as_ref().map(identity).transpose()?).disable_verification(tls.insecure);
+        let config = ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .max_redirects(0)
+            .user_agent(concat!("planscope/", env!("CARGO_PKG_VERSION")))
+            .proxy(if is_local { None } else { ureq::Proxy::try_from_env() })
+            .tls_config(tls.build());
+        Ok(Self { agent: config.build().new_agent(), base: url.trim_end_matches('/').into(), headers: Vec::new(), timeout, deadline })
+    }
+
+    pub fn get(&self, path: &str) -> Result<Reply, Failure> {
+        self.send("GET", path, &[], "")
+    }
+
+    /// `headers` replace the client's own of the same name.
+    pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Result<Reply, Failure> {
+        let mut attempt = 0;
+        loop {
+            let reply = self.send_once(method, path, headers, body)?;
+            let Some(pause) = reply.throttled_for(attempt) else { return Ok(reply) };
+            if attempt == RETRIES || pause > self.deadline.saturating_duration_since(Instant::now()) {
+                return Err(Failure(format!("its rate limit is reached; try again in {} s", pause.as_secs().max(1))));
+            }
+            std::thread::sleep(pause);
+            attempt += 1;
+        }
+    }
+
+    fn send_once(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Result<Reply, Failure> {
+        let left = self.deadline.checked_duration_since(Instant::now()).ok_or("it timed out")?;
+        let own = self.headers.iter().map(|(name, value)| (*name, value.as_str())).filter(|(name, _)| headers.iter().all(|(other, _)| other != name));
+        let request = own.chain(headers.iter().copied()).fold(Request::builder().method(method).uri(format!("{}{path}", self.base)), |request, (name, value)| request.header(name, value));
+        let invalid = |_| Failure::from("a credential or address has characters that HTTP does not allow");
+        let limit = Some(left.min(self.timeout));
+        let response = if matches!(method, "GET" | "DELETE") && body.is_empty() {
+            self.agent.run(self.agent.configure_request(request.body(()).map_err(invalid)?).timeout_global(limit).build())
+        } else {
+            self.agent.run(self.agent.configure_request(request.body(body).map_err(invalid)?).timeout_global(limit).build())
+        };
+        let (head, mut content) = response.map_err(failure)?.into_parts();
+        let mut body = String::new();
+        // The limit is on what the reply expands to.
+        std::io::Read::read_to_string(&mut std::io::Read::take(content.as_reader(), LARGEST_REPLY), &mut body).map_err(|error| failure(error.into()))?;
+        if body.len() as u64 == LARGEST_REPLY { Err("its reply is too large".into()) } else { Ok(Reply { status: head.status.as_u16(), headers: head.headers, body }) }
+    }
+}
+
+fn failure(error: ureq::Error) -> Failure {
+    let is_tls = matches!(error, ureq::Error::Rustls(_) | ureq::Error::Tls(_)) || error.to_string().contains("certificate");
+    match error {
+        ureq::Error::Timeout(_) => "it timed out",
+        _ if is_tls => "its TLS certificate is not trusted, or does not match its name",
+        ureq::Error::HostNotFound => "its host name is not known",
+        ureq::Error::Protocol(_) | ureq::Error::Decompress(..) => "its reply could not be understood",
+        _ => "the connection failed",
+    }
+    .into()
+}
+
+impl Reply {
+    pub fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
+    }
+
+    /// How long to wait, if this reply is a rate limit. GitHub and Google send theirs as 403, and EC2 as 503.
+    fn throttled_for(&self, attempt: u32) -> Option<Duration> {
+        let seconds = |name| self.header(name)?.trim().parse().ok().map(Duration::from_secs);
+        let exhausted = self.header("x-ratelimit-remaining") == Some("0");
+        let says_so = ["ateLimitExceeded", "RequestLimitExceeded", "rate limit"].iter().any(|words| self.body.contains(words));
+        let is_throttled = self.status == 429 || (matches!(self.status, 400 | 403 | 503) && (says_so || exhausted || seconds("retry-after").is_some()));
+        let reset = seconds("x-ratelimit-reset").filter(|_| exhausted).or_else(|| seconds("ratelimit-reset"));
+        let until_reset = || Some(reset?.saturating_sub(SystemTime::UNIX_EPOCH.elapsed().ok()?) + Duration::from_secs(1));
+        // Without a header, GitHub asks for a minute.
+        let fallback = if self.body.contains("secondary rate limit") { Duration::from_secs(60) } else { Duration::from_millis(400) };
+        is_throttled.then(|| seconds("retry-after").or_else(until_reset).unwrap_or(fallback * (1 << attempt)))
+    }
+
+    /// The reply if it is a success, or else what its status means.
+    pub fn ok(self) -> Result<Self, Failure> {
+        let meaning = match self.status {
+            200..=205 => return Ok(self),
+            300..=399 => "it answered with a redirect, which is not followed",
+            401 => "it refused the credentials",
+            403 => "these credentials are forbidden to read this",
+            404 => "it does not know this object, so it may be the wrong account or server",
+            _ => "it answered with an error",
+        };
+        Err(Failure(format!("{meaning} (HTTP {})", self.status)))
+    }
+
+    pub fn json<T: serde::de::DeserializeOwned>(&self) -> Result<T, Failure> {
+        serde_json::from_str(&self.body).map_err(|_| Failure::unreadable())
+    }
+
+    pub fn xml(&self) -> Result<roxmltree::Document<'_>, Failure> {
+        roxmltree::Document::parse(&self.body).map_err(|_| Failure::unreadable())
+    }
+}

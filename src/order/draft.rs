@@ -1,0 +1,68 @@
+//! The graph while it is being built: operations first, then as many joins as are convenient.
+
+use super::{Kind, Why, kinds};
+use crate::plan::{Plan, ResourceId};
+use petgraph::graph::{DiGraph, NodeIndex};
+
+/// Edges point from what waits to what it waits for.
+pub struct Draft {
+    pub graph: DiGraph<(Kind, Option<ResourceId>), Edge>,
+    /// The create, update or read of each resource.
+    pub writes: Vec<Option<NodeIndex>>,
+    /// The destroy or forget of each resource.
+    pub removals: Vec<Option<NodeIndex>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Edge {
+    pub why: Why,
+    pub assumed: bool,
+    /// It runs between two providers, and Terraform leaves it out if it would close a cycle.
+    pub optional: bool,
+}
+
+impl Draft {
+    pub fn new(plan: &Plan) -> Self {
+        let count = plan.resources.len();
+        let mut draft = Self { graph: DiGraph::default(), writes: vec![None; count], removals: vec![None; count] };
+        for (id, resource) in plan.resources.iter().enumerate() {
+            for kind in kinds(&resource.action, resource.importing) {
+                let node = Some(draft.graph.add_node((kind, Some(id))));
+                match kind {
+                    Kind::Create | Kind::Update | Kind::Read => draft.writes[id] = node,
+                    Kind::Destroy | Kind::Forget => draft.removals[id] = node,
+                    Kind::Import | Kind::Join => {}
+                }
+            }
+        }
+        draft
+    }
+
+    pub fn join(&mut self) -> NodeIndex {
+        self.graph.add_node((Kind::Join, None))
+    }
+
+    pub fn wait(&mut self, later: NodeIndex, earlier: NodeIndex, why: Why, assumed: bool) {
+        self.graph.add_edge(later, earlier, Edge { why, assumed, optional: false });
+    }
+
+    /// A node that is done when all of `members` are.
+    pub fn all_done(&mut self, members: &[NodeIndex]) -> NodeIndex {
+        if let [only] = members {
+            return *only;
+        }
+        let join = self.join();
+        members.iter().for_each(|&member| self.wait(join, member, Why::Gathered, false));
+        join
+    }
+
+    /// A node that all of `members` wait for.
+    pub fn gate(&mut self, members: &[NodeIndex]) -> NodeIndex {
+        if let [only] = members {
+            return *only;
+        }
+        let join = self.join();
+        members.iter().for_each(|&member| self.wait(member, join, Why::Gathered, false));
+        join
+    }
+}

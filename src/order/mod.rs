@@ -1,0 +1,168 @@
+//! The operations of an apply, and what each waits for. docs/ordering.md gives the rules.
+
+mod cycles;
+mod dependencies;
+mod destroys;
+mod draft;
+mod reach;
+mod references;
+mod simplify;
+mod words;
+
+pub use reach::Reach;
+
+use crate::links::Links;
+use crate::plan::ResourceId;
+use draft::Draft;
+
+/// A position in [`Order::operations`].
+pub type OperationId = usize;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Order {
+    /// Real operations in the order of their resources, then joins. No wait is implied by the others.
+    pub operations: Vec<Operation>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Operation {
+    pub kind: Kind,
+    /// `None` for a join.
+    pub resource: Option<ResourceId>,
+    /// The earliest step at which it can start, from 1. A join has that of the latest operation it gathers.
+    pub step: usize,
+    /// Like `step`, but joins count, so it is greater than that of everything it waits for.
+    pub level: usize,
+    pub waits: Vec<Wait>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Kind {
+    Destroy,
+    Forget,
+    Create,
+    Update,
+    Read,
+    Import,
+    /// Gathers edges, so that many waiting for many costs a sum and not a product.
+    Join,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Wait {
+    pub on: OperationId,
+    /// It rests on something that the input does not record.
+    pub assumed: bool,
+    pub why: Why,
+}
+
+/// The rule behind a wait. Of several rules for one pair, the first here is the one given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Why {
+    /// The two halves of one replacement.
+    SameObject,
+    Refers,
+    Provider,
+    /// Destroys run in reverse.
+    UserFirst,
+    /// Destroys go before creates and updates.
+    DestroyFirst,
+    /// `create_before_destroy` reverses that.
+    CreateFirst,
+    /// Reversed, because the default order would close a cycle.
+    NoCycle,
+    /// An edge into or out of a join, whose reason is on the join's other side.
+    Gathered,
+}
+
+impl Kind {
+    pub const ALL: [Self; 7] = [Self::Destroy, Self::Forget, Self::Create, Self::Update, Self::Read, Self::Import, Self::Join];
+
+    pub fn name(self) -> &'static str {
+        ["destroy", "forget", "create", "update", "read", "import", "join"][self as usize]
+    }
+}
+
+impl Order {
+    /// The order of a plan, and whether recorded dependencies had to be ignored because they form a cycle.
+    pub fn of(links: &Links<'_>) -> (Self, bool) {
+        let (draft, broken) = cycles::resolve(links);
+        let mut order = Self::new(simplify::without_idle_joins(draft));
+        reach::reduce(&mut order);
+        (order, broken)
+    }
+
+    /// Numbers the steps. A wait that closes a cycle is dropped.
+    pub fn new(mut operations: Vec<Operation>) -> Self {
+        operations.iter_mut().for_each(|operation| operation.level = 0);
+        for id in crate::graph::earliest_first(operations.len(), |id| operations[id].waits.iter().map(|wait| wait.on)) {
+            let mut waits = std::mem::take(&mut operations[id].waits);
+            waits.retain(|wait| operations[wait.on].level > 0);
+            let latest = |of: fn(&Operation) -> usize| waits.iter().map(|wait| of(&operations[wait.on])).max().unwrap_or(0);
+            let (step, level) = (latest(|earlier| earlier.step), latest(|earlier| earlier.level));
+            let operation = &mut operations[id];
+            (operation.step, operation.level, operation.waits) = (step + usize::from(operation.kind != Kind::Join), level + 1, waits);
+        }
+        Self { operations }
+    }
+
+    pub fn steps(&self) -> usize {
+        self.operations.iter().map(|operation| operation.step).max().unwrap_or(0)
+    }
+
+    /// The operations on one resource.
+    pub fn of_resource(&self, resource: ResourceId) -> std::ops::Range<OperationId> {
+        let until = |end| self.operations.partition_point(|operation| operation.resource.is_some_and(|own| own < end));
+        until(resource)..until(resource + 1)
+    }
+
+    pub fn find(&self, resource: ResourceId, kind: Kind) -> Option<OperationId> {
+        self.of_resource(resource).find(|&id| self.operations[id].kind == kind)
+    }
+
+    /// For each operation, those that wait for it. Each `Wait` names the one that waits.
+    pub fn followers(&self) -> Vec<Vec<Wait>> {
+        let mut followers = vec![Vec::new(); self.operations.len()];
+        for (id, operation) in self.operations.iter().enumerate() {
+            operation.waits.iter().for_each(|wait| followers[wait.on].push(Wait { on: id, ..*wait }));
+        }
+        followers
+    }
+
+    /// The real operations at the end of `waits`, looking through joins along `next`.
+    pub fn through_joins<'a>(&self, waits: &[Wait], next: impl Fn(OperationId) -> &'a [Wait]) -> Vec<Wait> {
+        let (mut found, mut pending, mut seen) = (Vec::new(), waits.to_vec(), rustc_hash::FxHashSet::default());
+        while let Some(wait) = pending.pop() {
+            if self.operations[wait.on].kind != Kind::Join {
+                found.push(wait);
+            } else if seen.insert((wait.on, wait.assumed)) {
+                pending.extend(next(wait.on).iter().map(|inner| wait.then(inner)));
+            }
+        }
+        found.sort_unstable();
+        found.dedup_by_key(|wait| wait.on);
+        found
+    }
+}
+
+impl Wait {
+    /// This wait on a join, continued by one of the join's own.
+    fn then(&self, inner: &Wait) -> Wait {
+        Wait { on: inner.on, assumed: self.assumed || inner.assumed, why: if self.why == Why::Gathered { inner.why } else { self.why } }
+    }
+}
+
+/// The operations that an action takes, in the order of their ids.
+pub fn kinds(action: &crate::plan::Action, importing: bool) -> impl Iterator<Item = Kind> {
+    let takes = [action.destroys(), action.forgets(), action.creates(), action.updates(), *action == crate::plan::Action::Read];
+    let only_imports = importing && takes == [false; 5];
+    Kind::ALL.into_iter().zip(takes.into_iter().chain([only_imports])).filter_map(|(kind, taken)| taken.then_some(kind))
+}
+
+/// Builds the draft with these plain deletes taken to be reversed.
+fn draft(links: &Links<'_>, reversed: &rustc_hash::FxHashSet<ResourceId>) -> Draft {
+    let mut draft = Draft::new(links.plan);
+    references::add(links, &mut draft);
+    destroys::add(links, reversed, &mut draft);
+    draft
+}

@@ -1,0 +1,182 @@
+//! Resource instance addresses, such as `module.app["a.b"].aws_subnet.private[0]`.
+
+use super::{Text, quoted};
+use std::fmt;
+
+/// An address with its parts located. It prints exactly as it was read.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Address {
+    text: Text,
+    block: Text,
+    /// Where the part after the modules starts, in `text` and in `block`.
+    local: usize,
+    block_local: usize,
+    /// Where the instance key starts in `text`, or its length.
+    key: usize,
+}
+
+/// Splits `a["x.y"].b[0]` into names and their keys: `("a", "[\"x.y\"]")`, `("b", "[0]")`.
+///
+/// The second string holds every bracket that follows the name. `None` when a bracket or quote is left open.
+pub fn segments(text: &str) -> Option<Vec<(&str, &str)>> {
+    let mut found = Vec::with_capacity(4);
+    let (mut start, mut keys, mut in_key, mut in_quote, mut escaped) = (0, None, false, false, false);
+    for (at, byte) in text.bytes().chain(*b".").enumerate() {
+        match byte {
+            _ if escaped => escaped = false,
+            b'\\' if in_quote => escaped = true,
+            b'"' if in_key => in_quote = !in_quote,
+            _ if in_quote => {}
+            b'[' if !in_key => (in_key, keys) = (true, keys.or(Some(at))),
+            b']' if in_key => in_key = false,
+            _ if in_key => {}
+            b'.' => {
+                let split = keys.take().unwrap_or(at);
+                found.push((text.get(start..split)?, text.get(split..at)?));
+                start = at + 1;
+            }
+            _ if keys.is_some() => return None,
+            _ => {}
+        }
+    }
+    (start > text.len()).then_some(found)
+}
+
+/// A string key as an address writes it.
+pub fn instance_key(key: &str) -> String {
+    format!("[{}]", quoted(key).replace("${", "$${").replace("%{", "%%{"))
+}
+
+impl Address {
+    pub fn parse(text: &str) -> Option<Self> {
+        let parts = segments(text)?;
+        let plain = |name: &str| !name.is_empty() && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+        if !parts.iter().all(|(name, _)| plain(name)) {
+            return None;
+        }
+        let (mut rest, mut local, mut block) = (parts.as_slice(), 0, String::with_capacity(text.len()));
+        while let [("module", ""), (name, key), inner @ ..] = rest {
+            local += "module..".len() + name.len() + key.len();
+            block.extend(["module.", name, "."]);
+            rest = inner;
+        }
+        let ([("data" | "ephemeral", ""), (_, ""), (_, key)] | [(_, ""), (_, key)]) = rest else { return None };
+        let (block_local, key) = (block.len(), text.len() - key.len());
+        block.push_str(text.get(local..key)?);
+        let text = Text::from(text);
+        let block = if *block == *text { text.clone() } else { block.into() };
+        Some(Self { text, block, local, block_local, key })
+    }
+
+    /// Like `parse`, but text of an unknown form is kept whole, so that its change is still shown.
+    pub fn lenient(text: &str) -> Self {
+        Self::parse(text).unwrap_or_else(|| {
+            Self { text: text.into(), block: text.into(), local: 0, block_local: 0, key: text.len() }
+        })
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    /// The resource as configured: no keys on it or on its modules.
+    pub fn block(&self) -> &str {
+        &self.block
+    }
+
+    /// The module instance, such as `module.app["a"]`. Empty at the root.
+    pub fn module(&self) -> &str {
+        &self.text[..self.local.saturating_sub(1)]
+    }
+
+    /// The module without keys, such as `module.app`.
+    pub fn module_block(&self) -> &str {
+        &self.block[..self.block_local.saturating_sub(1)]
+    }
+
+    /// The name and key of each enclosing module, outermost first.
+    pub fn modules(&self) -> Vec<(&str, &str)> {
+        segments(self.module()).unwrap_or_default().into_iter().skip(1).step_by(2).collect()
+    }
+
+    /// The outermost `depth` module instances.
+    pub fn module_prefix(&self, depth: usize) -> &str {
+        if depth == 0 {
+            return "";
+        }
+        let length: usize = self.modules().iter().take(depth).map(|(name, key)| name.len() + key.len() + 8).sum();
+        &self.text[..length.saturating_sub(1)]
+    }
+
+    /// The part after the modules, with its key.
+    pub fn local(&self) -> &str {
+        &self.text[self.local..]
+    }
+
+    /// The part after the modules, without its key.
+    pub fn local_block(&self) -> &str {
+        &self.block[self.block_local..]
+    }
+
+    /// The address without its last key: the block within one module instance.
+    pub fn without_key(&self) -> &str {
+        &self.text[..self.key]
+    }
+
+    /// The instance key with its brackets, or nothing.
+    pub fn key(&self) -> &str {
+        &self.text[self.key..]
+    }
+
+    pub fn is_data(&self) -> bool {
+        self.local().starts_with("data.")
+    }
+
+    /// The resource type.
+    pub fn kind(&self) -> &str {
+        self.local_block().rsplit('.').nth(1).unwrap_or_default()
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keys_may_hold_dots_brackets_and_quotes() {
+        let address = Address::parse(r#"module.a["x.y"].module.b[0].data.aws_vpc.main["d[0] \"q\"."]"#).unwrap();
+        assert_eq!(address.block(), "module.a.module.b.data.aws_vpc.main");
+        assert_eq!(address.module(), r#"module.a["x.y"].module.b[0]"#);
+        assert_eq!(address.module_prefix(1), r#"module.a["x.y"]"#);
+        assert_eq!(address.module_block(), "module.a.module.b");
+        assert_eq!(address.key(), r#"["d[0] \"q\"."]"#);
+        assert_eq!(address.kind(), "aws_vpc");
+        assert!(address.is_data());
+    }
+
+    #[test]
+    fn other_text_is_not_an_address() {
+        for text in ["", "a", "a.b.c", "module.a", "a.b[\"x]", "a b.c", "a[0].b", "a.b[0]c"] {
+            assert_eq!(Address::parse(text), None, "{text}");
+            assert_eq!(Address::lenient(text).as_str(), text);
+        }
+    }
+
+    #[test]
+    fn any_key_survives_parsing() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let key: String = (0..random.usize(..8)).map(|_| random.choice("a.[]\"\\ é\n${".chars().collect::<Vec<_>>()).unwrap()).collect();
+            let written = instance_key(&key);
+            let address = Address::parse(&format!("module.m{written}.t.n{written}")).unwrap();
+            assert_eq!((address.block(), address.key()), ("module.m.t.n", written.as_str()));
+            assert_eq!(Address::lenient(&key).as_str(), key);
+        }
+    }
+}

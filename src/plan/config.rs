@@ -1,0 +1,170 @@
+//! The structure of the configuration: what refers to what. It holds no values of resources.
+
+use super::{Address, Text, Value, segments};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// A position in [`Config::modules`].
+pub type ModuleId = usize;
+
+#[derive(Debug, Default)]
+pub struct Config {
+    /// The root comes first, and a parent before its children.
+    pub modules: Vec<Module>,
+    /// Boolean constants of provider blocks, by provider name.
+    pub provider_flags: FxHashMap<String, Value>,
+    /// The resource blocks that have a precondition or postcondition.
+    pub conditioned: FxHashSet<String>,
+    /// The resource blocks whose attributes feed some change, by way of any expression.
+    pub relevant: FxHashSet<String>,
+    by_path: FxHashMap<String, ModuleId>,
+}
+
+/// One module call, or the root.
+#[derive(Debug, Default)]
+pub struct Module {
+    /// Such as `module.a.module.b`. Empty at the root.
+    pub path: String,
+    pub parent: Option<ModuleId>,
+    pub children: Vec<ModuleId>,
+    /// The block that calls it, whose references belong to the parent.
+    pub call: Block,
+    pub body: std::rc::Rc<Body>,
+}
+
+/// The contents of a module's folder, which all of its calls share.
+#[derive(Clone, Debug, Default)]
+pub struct Body {
+    /// By `type.name` or `data.type.name`.
+    pub resources: Named<Block>,
+    pub outputs: Named<Block>,
+    /// Only a saved plan has these.
+    pub locals: Named<Vec<Reference>>,
+    /// What each variable's validation refers to. Only a saved plan has these.
+    pub validations: Named<Vec<Reference>>,
+    /// Provider blocks by `name` or `name.alias`.
+    pub providers: Named<Vec<Reference>>,
+}
+
+pub type Named<T> = std::collections::BTreeMap<Text, T>;
+
+/// A resource, output or module block.
+#[derive(Clone, Debug, Default)]
+pub struct Block {
+    /// Each top-level argument or nested block that is set, with what it refers to.
+    pub arguments: Vec<(Text, Vec<Reference>)>,
+    /// `count` or `for_each`.
+    pub repeat: Vec<Reference>,
+    pub depends_on: Vec<Reference>,
+    /// References that order it but give it no value: conditions and provisioners.
+    pub others: Vec<Reference>,
+    pub triggers: Vec<Reference>,
+    pub create_first: bool,
+    /// For a resource, its provider block. For a module call, `inner=outer` for each provider passed.
+    pub providers: Vec<Text>,
+    /// `file:line`.
+    pub location: Option<Text>,
+}
+
+impl Block {
+    pub fn argument(&self, name: &str) -> Option<&[Reference]> {
+        self.arguments.iter().find(|(key, _)| &**key == name).map(|(_, references)| references.as_slice())
+    }
+
+    pub fn references(&self) -> impl Iterator<Item = &Reference> {
+        let arguments = self.arguments.iter().flat_map(|(_, references)| references);
+        arguments.chain(&self.repeat).chain(&self.depends_on).chain(&self.others).chain(&self.triggers)
+    }
+}
+
+/// What an expression names, within its module. Keys keep their brackets.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Reference {
+    Resource { name: Text, key: Option<Text>, attribute: Option<Text> },
+    Module { name: Text, key: Option<Text>, output: Option<Text> },
+    Variable(Text),
+    Local(Text),
+    /// `each.value`, which carries what `for_each` refers to.
+    EachValue,
+    /// `each.key` or `count.index`.
+    OwnKey,
+}
+
+impl Reference {
+    pub fn parse(text: &str) -> Option<Self> {
+        let parts = segments(text)?;
+        let first_key = |keys: &str| {
+            let end = if keys.starts_with("[\"") { keys.find("\"][").map(|at| at + 2) } else { keys.find(']').map(|at| at + 1) };
+            (!keys.is_empty()).then(|| Text::from(&keys[..end.unwrap_or(keys.len())]))
+        };
+        let next = |rest: &[(&str, &str)]| rest.first().map(|(name, _)| Text::from(*name));
+        Some(match parts.as_slice() {
+            [("var", _), (name, _), ..] => Self::Variable((*name).into()),
+            [("local", _), (name, _), ..] => Self::Local((*name).into()),
+            [("each", _), ("value", _), ..] => Self::EachValue,
+            [("each" | "count", _), ..] => Self::OwnKey,
+            [("self" | "path" | "terraform" | "tofu", _), ..] => return None,
+            [("module", _), (name, keys), rest @ ..] => {
+                Self::Module { name: (*name).into(), key: first_key(keys), output: next(rest) }
+            }
+            [(mode @ ("data" | "ephemeral"), _), (kind, _), (name, keys), rest @ ..] => {
+                Self::Resource { name: format!("{mode}.{kind}.{name}").into(), key: first_key(keys), attribute: next(rest) }
+            }
+            [("resource", _), (kind, _), (name, keys), rest @ ..] | [(kind, ""), (name, keys), rest @ ..] => {
+                Self::Resource { name: format!("{kind}.{name}").into(), key: first_key(keys), attribute: next(rest) }
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl Config {
+    /// Adds the root, or the module that `parent` calls by that name.
+    pub fn add(&mut self, parent: Option<(ModuleId, &str)>, call: Block, body: std::rc::Rc<Body>) -> ModuleId {
+        let path = parent.map_or_else(String::new, |(parent, name)| self.qualified(parent, &format!("module.{name}")));
+        let (id, parent) = (self.modules.len(), parent.map(|(parent, _)| parent));
+        self.by_path.insert(path.clone(), id);
+        self.modules.push(Module { path, parent, children: Vec::new(), call, body });
+        if let Some(parent) = parent {
+            self.modules[parent].children.push(id);
+        }
+        id
+    }
+
+    pub fn module(&self, path: &str) -> Option<ModuleId> {
+        self.by_path.get(path).copied()
+    }
+
+    pub fn child(&self, parent: ModuleId, name: &str) -> Option<ModuleId> {
+        self.module(&self.qualified(parent, &format!("module.{name}")))
+    }
+
+    /// `name` with the path of its module in front.
+    pub fn qualified(&self, module: ModuleId, name: &str) -> String {
+        match self.modules[module].path.as_str() {
+            "" => name.into(),
+            path => [path, ".", name].concat(),
+        }
+    }
+
+    /// How many modules enclose the contents of this one.
+    pub fn depth(&self, module: ModuleId) -> usize {
+        std::iter::successors(self.modules[module].parent, |&parent| self.modules[parent].parent).count()
+    }
+
+    pub fn block(&self, address: &Address) -> Option<(ModuleId, &Block)> {
+        let module = self.module(address.module_block())?;
+        Some((module, self.modules[module].body.resources.get(address.local_block())?))
+    }
+
+    /// The provider block that a resource of `module` uses: where it is, and its name there.
+    pub fn provider(&self, mut module: ModuleId, name: &str) -> (ModuleId, Text) {
+        let mut name = Text::from(name);
+        loop {
+            let Module { parent, call, body, .. } = &self.modules[module];
+            let Some(parent) = parent.filter(|_| !body.providers.contains_key(&name)) else { return (module, name) };
+            let passed = call.providers.iter().filter_map(|pair| pair.split_once('=')).find(|(inner, _)| **inner == *name);
+            name = passed.map_or(name, |(_, outer)| outer.into());
+            module = parent;
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! A plan as the rest of the program sees it: whatever its input format, and without its secrets.
+
+mod action;
+mod address;
+pub mod config;
+mod path;
+mod value;
+
+pub use action::{Action, Reason};
+pub use address::{Address, instance_key, segments};
+pub use config::Config;
+pub use path::{Path, Step};
+pub use value::{MASK, Text, Value, quoted};
+
+use std::rc::Rc;
+
+/// A position in [`Plan::resources`].
+pub type ResourceId = usize;
+
+/// One Terraform or OpenTofu plan.
+#[derive(Debug, Default)]
+pub struct Plan {
+    pub name: String,
+    pub form: Form,
+    /// Known when the input gives it away: provider hosts, wording, or the saved plan.
+    pub engine: Option<Engine>,
+    pub version: Option<String>,
+    pub timestamp: Option<String>,
+    pub errored: bool,
+    /// Another plan is needed after this one, because of `-target` or deferred changes.
+    pub incomplete: bool,
+    /// Changed and unchanged objects, in the order of the input.
+    pub resources: Vec<Resource>,
+    /// What refresh found: `before` is the old state and `after` is the real object.
+    pub drift: Vec<Resource>,
+    pub outputs: Vec<Output>,
+    pub extras: Vec<Extra>,
+    pub config: Config,
+    /// Whether the input records dependencies. Without them, order is inferred from values.
+    pub has_dependencies: bool,
+    /// Whether a saved plan has supplied locals, dynamic blocks and lifecycle settings.
+    pub exact: bool,
+    /// What the reader wants the user to know about the input.
+    pub remarks: Vec<String>,
+    pub masked_by_guess: usize,
+}
+
+/// The form that a plan came in.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Form {
+    #[default]
+    Json,
+    Text,
+    /// Plan text that lacks the evidence of being whole. The string says what is missing.
+    Excerpt(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Engine {
+    Terraform,
+    OpenTofu,
+}
+
+/// One object, identified by its address and deposed key together, and what the plan does to it.
+#[derive(Clone, Debug)]
+pub struct Resource {
+    pub address: Address,
+    pub deposed: Option<Text>,
+    /// The resource type, such as `aws_vpc`.
+    pub kind: Text,
+    pub action: Action,
+    pub reason: Option<Reason>,
+    pub moved_from: Option<Address>,
+    pub importing: bool,
+    pub before: Value,
+    pub after: Value,
+    /// Plan text hides unchanged attributes, so a missing one is not known to be null.
+    pub partial: bool,
+    pub replace_paths: Vec<Path>,
+    /// The blocks that state records as dependencies. `None` when the object has no state.
+    pub stored: Option<Rc<[Text]>>,
+    /// `create_before_destroy` as state records it, which only a saved plan shows.
+    pub create_first: Option<bool>,
+    /// The alias of the provider block in state, which only a saved plan shows.
+    pub provider_alias: Option<Text>,
+}
+
+impl Resource {
+    pub fn new(address: Address, action: Action) -> Self {
+        Self {
+            kind: address.kind().into(),
+            address,
+            deposed: None,
+            action,
+            reason: None,
+            moved_from: None,
+            importing: false,
+            before: Value::Null,
+            after: Value::Null,
+            partial: false,
+            replace_paths: Vec::new(),
+            stored: None,
+            create_first: None,
+            provider_alias: None,
+        }
+    }
+
+    /// Whether the plan does anything to it, a move or an import included.
+    pub fn is_touched(&self) -> bool {
+        self.action != Action::Unchanged || self.importing || self.moved_from.is_some()
+    }
+
+    /// Whether the same real object is still there after apply.
+    pub fn survives(&self) -> bool {
+        !self.address.is_data() && !self.action.destroys() && self.before != Value::Null
+    }
+
+    /// Whether state records a dependency on the block of `other`.
+    pub fn depends_on(&self, other: &Resource) -> bool {
+        let block = other.address.block();
+        self.stored.as_ref().is_some_and(|stored| stored.binary_search_by(|name| (**name).cmp(block)).is_ok())
+    }
+
+    /// The provider's prefix of the type: `aws` for `aws_vpc`.
+    pub fn provider(&self) -> &str {
+        self.kind.split('_').next().unwrap_or_default()
+    }
+}
+
+/// A root module output that changes.
+#[derive(Clone, Debug)]
+pub struct Output {
+    pub name: String,
+    pub before: Value,
+    pub after: Value,
+}
+
+/// Something in a plan that is not a change to a resource.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Extra {
+    pub kind: ExtraKind,
+    pub subject: String,
+    pub detail: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExtraKind {
+    FailedCheck,
+    Deferred,
+    Invocation,
+}
+
+impl ExtraKind {
+    pub const ALL: [Self; 3] = [Self::FailedCheck, Self::Deferred, Self::Invocation];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::FailedCheck => "Failed checks",
+            Self::Deferred => "Deferred to a later plan",
+            Self::Invocation => "Actions invoked",
+        }
+    }
+}
+
+impl Plan {
+    /// The command that users of this plan type.
+    pub fn program(&self) -> &'static str {
+        if self.engine == Some(Engine::OpenTofu) { "tofu" } else { "terraform" }
+    }
+}

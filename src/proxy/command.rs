@@ -1,0 +1,27 @@
+//! Runs a command that prints a credential. The command comes from the user's own files, never from a question.
+
+use crate::net::Failure;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+pub fn output(words: &[String], environment: &[(String, String)], timeout: Duration) -> Result<String, Failure> {
+    let (program, arguments) = words.split_first().ok_or("the credential command is empty")?;
+    let failed = |how: &str| Failure(format!("the credential command `{program}` {how}"));
+    let mut command = Command::new(program);
+    command.args(arguments).envs(environment.iter().cloned()).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().map_err(|_| failed("could not be started"))?;
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let stdout = child.stdout.take().ok_or_else(|| failed("could not be read"))?;
+    std::thread::spawn(move || sender.send(std::io::read_to_string(stdout)));
+    let deadline = Instant::now() + timeout;
+    let printed = receiver.recv_timeout(timeout).ok().and_then(Result::ok);
+    while Instant::now() < deadline && matches!(child.try_wait(), Ok(None)) {
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    _ = child.kill();
+    match (child.wait(), printed) {
+        (Ok(status), Some(printed)) if status.success() => Ok(printed.trim().into()),
+        (_, None) => Err(failed("timed out")),
+        _ => Err(failed("failed; run it yourself to see why")),
+    }
+}

@@ -1,0 +1,38 @@
+//! Google Compute: which instances have a disk attached.
+
+use super::{Session, Source, Users, user, wrong_platform};
+use crate::inventory::Question;
+use crate::net::{Client, Failure, Tls, variable};
+use serde::Deserialize;
+
+pub struct Compute(Client);
+
+#[derive(Deserialize)]
+struct Disk {
+    /// Required, so that some other JSON does not read as a disk without users.
+    name: String,
+    #[serde(default)]
+    users: Vec<String>,
+}
+
+impl Compute {
+    pub fn connect(source: &Source) -> Result<Self, Failure> {
+        let token = source.token()?.or_else(|| variable("GOOGLE_OAUTH_ACCESS_TOKEN"));
+        let token = token.ok_or("there is no token; set GOOGLE_OAUTH_ACCESS_TOKEN, or token_command in the inventory file")?;
+        let url = source.url.as_deref().unwrap_or("https://compute.googleapis.com");
+        let mut client = source.client(url.trim_end_matches('/').trim_end_matches("/compute/v1"), Tls::default())?;
+        client.headers.push(("Authorization", format!("Bearer {token}")));
+        Ok(Self(client))
+    }
+}
+
+impl Session for Compute {
+    fn ask(&mut self, question: &Question) -> Users {
+        let Question::GoogleDiskUsers { id } = question else { return Err(wrong_platform()) };
+        let disk: Disk = self.0.get(&format!("/compute/v1/{id}"))?.ok()?.json()?;
+        if id.rsplit('/').next() != Some(&disk.name) {
+            return Err(Failure::unreadable());
+        }
+        Ok(disk.users.iter().map(|link| (link, link.rsplit('/').next().unwrap_or(link))).map(|(link, name)| user("instance", name, &[link, name])).collect())
+    }
+}

@@ -1,0 +1,117 @@
+//! The inventory file. It names where each source's secrets are kept, never the secrets.
+
+use crate::inventory::Platform;
+use crate::net::{Client, Failure, Tls, variable};
+use serde::Deserialize;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    source: Vec<Source>,
+}
+
+/// docs/live-checks.md explains each field.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Source {
+    pub platform: Platform,
+    pub url: Option<String>,
+    pub ca_file: Option<PathBuf>,
+    #[serde(default)]
+    pub insecure: bool,
+    timeout_seconds: Option<u64>,
+    username: Option<String>,
+    username_env: Option<String>,
+    password_env: Option<String>,
+    password_file: Option<PathBuf>,
+    token_env: Option<String>,
+    token_file: Option<PathBuf>,
+    token_command: Option<Vec<String>>,
+    pub org: Option<String>,
+    pub kubeconfig: Option<PathBuf>,
+    pub context: Option<String>,
+    pub profile: Option<String>,
+    pub region: Option<String>,
+}
+
+pub fn read(path: &Path) -> Result<Vec<Source>, String> {
+    let fail = |cause: String| format!("The inventory file {} cannot be used: {cause}", path.display());
+    let text = std::fs::read_to_string(path).map_err(|error| fail(error.to_string()))?;
+    // The parser's own rendering would quote the line, where someone may have put a password.
+    let mut file: File = toml::from_str(&text).map_err(|error: toml::de::Error| {
+        let line = 1 + error.span().and_then(|span| text.get(..span.start)).map_or(0, |before| before.matches('\n').count());
+        fail(format!("line {line}: {}", if error.message().starts_with("invalid") { "a value has the wrong type" } else { error.message() }))
+    })?;
+    for source in &mut file.source {
+        source.url.as_deref().map(Client::check_url).transpose().map_err(|failure| fail(format!("{}: {failure}", source.platform.title())))?;
+        for own in [&mut source.ca_file, &mut source.password_file, &mut source.token_file, &mut source.kubeconfig].into_iter().flatten() {
+            *own = expanded(own, path);
+        }
+    }
+    Ok(file.source)
+}
+
+/// A path as a file means it: from its own folder, or from home after `~`.
+pub fn expanded(path: &Path, written_in: &Path) -> PathBuf {
+    let in_home = path.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(rest, home)| home.join(rest));
+    in_home.unwrap_or_else(|| written_in.parent().unwrap_or(Path::new("")).join(path))
+}
+
+pub fn contents(path: &Path) -> Result<Vec<u8>, Failure> {
+    std::fs::read(path).map_err(|_| Failure(format!("{} cannot be read", path.display())))
+}
+
+pub fn secret_in(path: &Path) -> Result<String, Failure> {
+    contents(path).map(|bytes| String::from_utf8_lossy(&bytes).trim().into())
+}
+
+fn required(name: &str) -> Result<String, Failure> {
+    variable(name).ok_or_else(|| Failure(format!("{name} is not set")))
+}
+
+impl Source {
+    pub fn timeout(&self) -> Duration {
+        Duration::from_secs(self.timeout_seconds.unwrap_or(15).clamp(1, 600))
+    }
+
+    /// The source's URL, or else the one in the provider's usual variable.
+    pub fn url_or(&self, usual: &str) -> Result<String, Failure> {
+        let url = self.url.clone().map_or_else(|| required(usual), Ok)?;
+        Ok(if url.contains("://") { url } else { format!("https://{url}") })
+    }
+
+    pub fn client(&self, url: &str, mut tls: Tls) -> Result<Client, Failure> {
+        tls.authorities = self.ca_file.as_deref().map(contents).transpose()?.or(tls.authorities);
+        tls.insecure |= self.insecure;
+        // A whole batch gets the time of a few calls.
+        Client::new(url, &tls, self.timeout(), Instant::now() + 4 * self.timeout())
+    }
+
+    /// The user name and password, from the provider's usual variables unless the source names others.
+    pub fn login(&self, usual_username: &str, usual_password: &str) -> Result<(String, String), Failure> {
+        let username = self.username.clone().map_or_else(|| required(self.username_env.as_deref().unwrap_or(usual_username)), Ok)?;
+        let password = self.password_file.as_deref().map_or_else(|| required(self.password_env.as_deref().unwrap_or(usual_password)), secret_in)?;
+        Ok((username, password))
+    }
+
+    /// The token, if the source says where one is.
+    pub fn token(&self) -> Result<Option<String>, Failure> {
+        match (&self.token_env, &self.token_file, &self.token_command) {
+            (Some(name), ..) => required(name).map(Some),
+            (_, Some(path), _) => secret_in(path).map(Some),
+            (.., Some(command)) => super::command::output(command, &[], self.timeout()).map(Some),
+            _ => Ok(None),
+        }
+    }
+
+    pub fn names_a_password(&self) -> bool {
+        self.password_env.is_some() || self.password_file.is_some()
+    }
+}
+
+/// Gives a logout a moment of its own, even when the questions have used up the time.
+pub fn allow_logout(client: &mut Client) {
+    client.deadline = Instant::now() + Duration::from_secs(2);
+}

@@ -1,0 +1,33 @@
+//! The whole page as one file that opens from disk, with or without a review inside.
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD as BASE64;
+use sha2::{Digest, Sha256};
+
+/// The built site: each file's path and content.
+pub type Site<'a> = &'a [(&'a str, &'a [u8])];
+
+/// `review` is a link's fragment. `has_proxy` says that whatever serves the file also answers live checks.
+pub fn single_file(site: Site<'_>, review: Option<&str>, has_proxy: bool) -> String {
+    let text = |name: &str| site.iter().find(|(own, _)| *own == name).map_or_else(Default::default, |(_, bytes)| String::from_utf8_lossy(bytes));
+    let script = format!("{}\n{}", text("page.js"), text("boot.js")).replace("</script", "<\\/script");
+    let policy = format!(
+        "default-src 'none'; script-src 'sha256-{}' 'wasm-unsafe-eval'; worker-src blob:; style-src 'unsafe-inline'; img-src data:; \
+         connect-src 'self' http://127.0.0.1:* http://localhost:*; base-uri 'none'; form-action 'none'",
+        BASE64.encode(Sha256::digest(&script)),
+    );
+    // Base64 and a link's fragment hold no `<`, so neither can end its element.
+    let holder = |name: &str, content: &str| format!("<script type=\"text/plain\" data-file=\"{name}\">{content}</script>\n");
+    let is_loaded = |name: &str| name.ends_with(".wasm") || name.starts_with("examples/") || matches!(name, "engine.js" | "worker.js");
+    let mut files: String = site.iter().filter(|(name, _)| is_loaded(name)).map(|(name, bytes)| holder(name, &BASE64.encode(bytes))).collect();
+    files.extend(review.map(|fragment| holder("review", fragment)));
+    files.extend(has_proxy.then(|| holder("proxy", ".")));
+    format!(
+        "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n<meta http-equiv=\"Content-Security-Policy\" content=\"{policy}\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<meta name=\"referrer\" content=\"no-referrer\">\n<title>planscope</title>\n\
+         <link rel=\"icon\" href=\"data:image/svg+xml;base64,{}\">\n<style>{}</style>\n</head>\n<body>\n<div id=\"app\"></div>\n\
+         <noscript>planscope needs JavaScript and WebAssembly.</noscript>\n{files}<script>{script}</script>\n</body>\n</html>\n",
+        BASE64.encode(&*text("icon.svg")),
+        ["base.css", "review.css", "detail.css"].map(text).join("\n"),
+    )
+}

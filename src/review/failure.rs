@@ -1,0 +1,37 @@
+//! Where an apply stands if one operation fails. Terraform finishes what does not wait for it, and undoes nothing.
+
+use super::PlanReview;
+use crate::graph::reachable;
+use crate::order::{Kind, OperationId, Wait};
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Failure {
+    /// Destroys that certainly finish before it starts.
+    pub destroyed: Vec<OperationId>,
+    /// Destroys that nothing certainly orders against it.
+    pub maybe_destroyed: Vec<OperationId>,
+    /// Operations that certainly wait for it.
+    pub never_run: Vec<OperationId>,
+}
+
+impl PlanReview {
+    pub fn if_fails(&self, failing: OperationId) -> Failure {
+        let (operations, followers) = (&self.order.operations, self.order.followers());
+        fn certain(waits: &[Wait]) -> impl Iterator<Item = OperationId> {
+            waits.iter().filter(|wait| !wait.assumed).map(|wait| wait.on)
+        }
+        let before = reachable(operations.len(), &[failing], |id| certain(&operations[id].waits));
+        let after = reachable(operations.len(), &[failing], |id| certain(&followers[id]));
+        let mut failure = Failure::default();
+        for (id, operation) in operations.iter().enumerate().filter(|(id, _)| *id != failing) {
+            match operation.kind {
+                Kind::Join => {}
+                _ if after[id] => failure.never_run.push(id),
+                Kind::Destroy if before[id] => failure.destroyed.push(id),
+                Kind::Destroy => failure.maybe_destroyed.push(id),
+                _ => {}
+            }
+        }
+        failure
+    }
+}

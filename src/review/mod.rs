@@ -1,0 +1,128 @@
+//! The one result that the page, the terminal, the PR comment and the link all render.
+
+mod analyse;
+mod change;
+mod drift;
+mod failure;
+mod summary;
+
+pub use change::{Change, Detail, Verb};
+pub use drift::{Drift, DriftKind};
+pub use failure::Failure;
+pub use summary::{Notice, Totals};
+
+use crate::catalog::Severity;
+use crate::diff::Row;
+use crate::hazards::{Finding, Live, Settings};
+use crate::inventory::{Answer, Check};
+use crate::order::Order;
+use crate::plan::{Extra, ResourceId};
+
+/// What applying one or more plans will really do. It holds no secrets.
+#[derive(Clone, Debug, Default)]
+pub struct Review {
+    /// Worst first.
+    pub(crate) plans: Vec<PlanReview>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct PlanReview {
+    pub name: String,
+    /// Such as "Terraform 1.15.5", as far as it is known.
+    pub engine: String,
+    pub timestamp: Option<String>,
+    pub errored: bool,
+    pub incomplete: bool,
+    /// For plan text that may not be whole, what is missing.
+    pub excerpt: Option<String>,
+    pub basis: Basis,
+    pub remarks: Vec<String>,
+    pub masked_by_guess: usize,
+    /// The destroyed types that the catalog does not know.
+    pub unknown_types: Vec<String>,
+    pub unchanged: usize,
+    /// Unchanged resources are here too, so that findings can point at them.
+    pub changes: Vec<Change>,
+    pub order: Order,
+    /// Worst first.
+    pub findings: Vec<Finding>,
+    /// What the apply reverts comes first.
+    pub drift: Vec<Drift>,
+    /// How many objects drifted only between null and empty.
+    pub trivial_drift: usize,
+    pub outputs: Vec<Row>,
+    pub extras: Vec<Extra>,
+    pub checks: Vec<Check>,
+    /// The outcome of the live checks for each change that was asked about.
+    pub live: Vec<(ResourceId, Live)>,
+    /// What a share link left out.
+    pub shed: Vec<String>,
+}
+
+/// What the order and the causes rest on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Basis {
+    /// Plan JSON, which records most dependencies.
+    #[default]
+    Json,
+    /// Plan JSON with its saved plan, which leaves nothing to assume.
+    Exact,
+    /// Input without dependencies, such as plan text.
+    Values,
+}
+
+impl Review {
+    pub(crate) fn new(plans: Vec<PlanReview>) -> Self {
+        let mut review = Self { plans };
+        review.sort();
+        review
+    }
+
+    fn sort(&mut self) {
+        self.plans.sort_by_cached_key(|plan| {
+            let totals = plan.totals();
+            std::cmp::Reverse((plan.errored, plan.counts(), totals.destroy, !plan.is_unchanged()))
+        });
+    }
+
+    /// The severity of the worst finding that is neither accepted nor silenced.
+    pub fn worst(&self) -> Option<Severity> {
+        self.plans.iter().filter_map(PlanReview::worst).max()
+    }
+
+    /// Whether planning failed for any of the plans, so that it may show only part of its changes.
+    pub fn errored(&self) -> bool {
+        self.plans.iter().any(|plan| plan.errored)
+    }
+
+    /// Folds in one answer for each check of each plan, in order. The plans keep their places.
+    pub(crate) fn answered(&self, answers: &[Answer], settings: &Settings) -> Self {
+        let (mut review, mut rest) = (self.clone(), answers);
+        for plan in &mut review.plans {
+            let (own, others) = rest.split_at(plan.checks.len().min(rest.len()));
+            rest = others;
+            plan.live = crate::inventory::fold(&mut plan.findings, &plan.checks, own, |id| plan.changes[id].address.to_string());
+            plan.waive(settings);
+        }
+        review
+    }
+
+    pub(crate) fn checks(&self) -> impl Iterator<Item = &Check> {
+        self.plans.iter().flat_map(|plan| &plan.checks)
+    }
+}
+
+impl PlanReview {
+    /// Applies acceptances and silences to findings that were made without them.
+    pub fn waive(&mut self, settings: &Settings) {
+        for finding in &mut self.findings {
+            finding.waiver = finding.waiver.take().or_else(|| settings.waiver(finding));
+        }
+        crate::hazards::sort(&mut self.findings);
+    }
+
+    /// The changes that do something, with their positions.
+    pub fn touched(&self) -> impl Iterator<Item = (ResourceId, &Change)> {
+        self.changes.iter().enumerate().filter(|(_, change)| change.verb() != Verb::Unchanged)
+    }
+}
