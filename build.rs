@@ -29,10 +29,19 @@ fn main() -> Result<(), Box<dyn Error>> {
             println!("cargo::rerun-if-changed={}", folder.display());
         }
         for prefix in ["", "examples/"] {
-            let mut files: Vec<_> = fs::read_dir(folder.join(prefix)).into_iter().flatten().flatten().filter(|file| file.path().is_file()).collect();
+            let mut files: Vec<_> = fs::read_dir(folder.join(prefix))
+                .into_iter()
+                .flatten()
+                .flatten()
+                .filter(|file| file.path().is_file())
+                .collect();
             files.sort_by_key(fs::DirEntry::file_name);
             for file in files {
-                list += &format!("({:?}, include_bytes!({:?})),\n", format!("{prefix}{}", file.file_name().display()), file.path());
+                list += &format!(
+                    "({:?}, include_bytes!({:?})),\n",
+                    format!("{prefix}{}", file.file_name().display()),
+                    file.path()
+                );
             }
         }
     }
@@ -42,7 +51,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// The folders that hold the site's files.
 fn build_page(out: &Path) -> Result<Vec<PathBuf>, Box<dyn Error>> {
     println!("cargo::rerun-if-changed=src");
-    let libraries = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?.stdout;
+    let libraries =
+        Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", TARGET]).output()?.stdout;
     let libraries = String::from_utf8(libraries)?;
     println!("cargo::rerun-if-changed={}", libraries.trim());
     if !Path::new(libraries.trim()).exists() {
@@ -50,7 +60,20 @@ fn build_page(out: &Path) -> Result<Vec<PathBuf>, Box<dyn Error>> {
     }
     let (build, site) = (out.join("wasm"), out.join("site"));
     let status = Command::new(env::var("CARGO")?)
-        .args(["build", "--profile", "wasm", "--features", "web", "--bin", "page", "--bin", "engine", "--target", TARGET, "--target-dir"])
+        .args([
+            "build",
+            "--profile",
+            "wasm",
+            "--features",
+            "web",
+            "--bin",
+            "page",
+            "--bin",
+            "engine",
+            "--target",
+            TARGET,
+            "--target-dir",
+        ])
         .arg(&build)
         // These are meant for the native build that is running this script.
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
@@ -63,7 +86,11 @@ fn build_page(out: &Path) -> Result<Vec<PathBuf>, Box<dyn Error>> {
     }
     for name in ["page", "engine"] {
         let wasm = build.join(TARGET).join("wasm").join(format!("{name}.wasm"));
-        wasm_bindgen_cli_support::Bindgen::new().input_path(wasm).no_modules(true)?.remove_name_section(true).generate(&site)?;
+        wasm_bindgen_cli_support::Bindgen::new()
+            .input_path(wasm)
+            .no_modules(true)?
+            .remove_name_section(true)
+            .generate(&site)?;
     }
     Ok(vec![site, fs::canonicalize("static")?])
 }

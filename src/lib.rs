@@ -46,6 +46,13 @@ mod load;
 
 mod report;
 
+mod layout;
+
+mod view;
+
+#[cfg(target_arch = "wasm32")]
+mod web;
+
 #[cfg(not(target_arch = "wasm32"))]
 mod net;
 
@@ -68,4 +75,13 @@ pub use review::Review;
 pub mod programs {
     #[cfg(not(target_arch = "wasm32"))]
     pub use crate::cli::main as cli;
+    #[cfg(target_arch = "wasm32")]
+    pub use crate::web::{start_engine, start_page};
+
+    /// What the worker runs, for tests and benchmarks.
+    pub mod worker {
+        pub use crate::layout::{Layout, Spacing};
+        pub use crate::share::Selection;
+        pub use crate::view::{Session, protocol::*};
+    }
 }

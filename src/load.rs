@@ -62,6 +62,14 @@ enum Cause {
 }
 
 impl Error {
+    /// Whether the input is only what goes beside a plan.
+    pub(crate) fn lacks_plan(&self) -> bool {
+        matches!(
+            self.cause,
+            Cause::Input(InputError::SavedPlanAlone | InputError::Encrypted | InputError::RemotePointer)
+        )
+    }
+
     fn at(path: &str, cause: impl Into<Cause>) -> Self {
         Self { path: path.into(), cause: cause.into() }
     }
@@ -75,10 +83,12 @@ impl Review {
 }
 
 /// Takes a config file out of `inputs`, since the page gets it along with the plans.
-#[cfg(target_arch = "wasm32")]
 pub fn take_settings(inputs: &mut Vec<Input>) -> Result<Option<Settings>, Error> {
     let text = |input: &Input| String::from_utf8_lossy(&input.bytes).trim_start_matches('\u{feff}').to_string();
-    let Some(at) = inputs.iter().position(|input| input.bytes.len() < 1 << 20 && Settings::is_config(&text(input))) else { return Ok(None) };
+    let Some(at) = inputs.iter().position(|input| input.bytes.len() < 1 << 20 && Settings::is_config(&text(input)))
+    else {
+        return Ok(None);
+    };
     let input = inputs.remove(at);
     Settings::parse(&text(&input)).map(Some).map_err(|error| Error::at(&input.path, error))
 }
@@ -121,7 +131,10 @@ pub fn load(inputs: Vec<Input>, settings: &Settings, progress: &dyn Fn(&str)) ->
                         (None, "") => label.clone(),
                         (None, unit) => unit.into(),
                     };
-                    Plan { name: group.as_ref().map_or_else(|| name.clone(), |group| format!("{group}/{name}")), ..plan }
+                    Plan {
+                        name: group.as_ref().map_or_else(|| name.clone(), |group| format!("{group}/{name}")),
+                        ..plan
+                    }
                 }));
             }
         }
@@ -160,9 +173,13 @@ fn complete_one(saved: &SavedPlan, plans: &mut [Plan]) -> Result<(), InputError>
 /// more folders as tell it from the others.
 pub fn names_of<S: AsRef<str>>(paths: &[S]) -> Vec<String> {
     let parts = |path: &S| -> Vec<String> {
-        let mut parts: Vec<&str> = path.as_ref().split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | ".." | "-")).collect();
+        let mut parts: Vec<&str> =
+            path.as_ref().split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | ".." | "-")).collect();
         let mut stem = parts.pop().unwrap_or_default();
-        while let Some(shorter) = [".gz", ".jsonl", ".json", ".txt", ".log", ".out", ".tfplan", ".plan"].iter().find_map(|ending| stem.strip_suffix(ending)) {
+        while let Some(shorter) = [".gz", ".jsonl", ".json", ".txt", ".log", ".out", ".tfplan", ".plan"]
+            .iter()
+            .find_map(|ending| stem.strip_suffix(ending))
+        {
             stem = shorter;
         }
         if parts.is_empty() || !matches!(stem, "" | "plan" | "tfplan" | "terraform" | "tofu" | "show" | "output") {
@@ -173,7 +190,8 @@ pub fn names_of<S: AsRef<str>>(paths: &[S]) -> Vec<String> {
     let paths: Vec<Vec<String>> = paths.iter().map(parts).collect();
     let ending = |path: &[String], count: usize| path[path.len().saturating_sub(count)..].join("/");
     let label = |path: &Vec<String>| {
-        let is_unique = |&count: &usize| paths.iter().all(|other| other == path || ending(other, count) != ending(path, count));
+        let is_unique =
+            |&count: &usize| paths.iter().all(|other| other == path || ending(other, count) != ending(path, count));
         ending(path, (1..path.len()).find(is_unique).unwrap_or(path.len()))
     };
     paths.iter().map(label).collect()

@@ -1,1 +1,6 @@
-fn main(){}
+//! The worker's wasm program.
+
+fn main() {
+    #[cfg(target_arch = "wasm32")]
+    planscope::programs::start_engine();
+}

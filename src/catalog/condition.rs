@@ -53,7 +53,10 @@ impl TryFrom<String> for Condition {
             };
             let path = path.trim();
             if path.is_empty() || !path.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c)) {
-                return Err(format!("`{}` is not a condition; write `name`, `!name`, `name == value` or `name != value`", test.trim()));
+                return Err(format!(
+                    "`{}` is not a condition; write `name`, `!name`, `name == value` or `name != value`",
+                    test.trim()
+                ));
             }
             Ok(Test { path: path.into(), equals: equals.map(|value| value.trim().trim_matches('"').into()), negated })
         };
@@ -65,7 +68,9 @@ impl TryFrom<String> for Condition {
 impl Condition {
     /// `partial` says that absent attributes are hidden, not null. `provider` is `None` when its block is not known.
     pub fn test(&self, object: &Value, partial: bool, provider: Option<&Value>) -> Truth {
-        let all = |tests: &Vec<Test>| tests.iter().map(|test| test.run(object, partial, provider)).min().unwrap_or(Truth::Yes);
+        let all = |tests: &Vec<Test>| {
+            tests.iter().map(|test| test.run(object, partial, provider)).min().unwrap_or(Truth::Yes)
+        };
         self.alternatives.iter().map(all).max().unwrap_or(Truth::No)
     }
 
@@ -83,7 +88,9 @@ impl Test {
             None => (object.select(&self.path), partial),
         };
         let one = |value: &Value| match (value, &self.equals) {
-            (Value::Unknown | Value::Secret(_) | Value::Masked(..), Some(_)) | (Value::Unknown, None) => Truth::Undecided,
+            (Value::Unknown | Value::Secret(_) | Value::Masked(..), Some(_)) | (Value::Unknown, None) => {
+                Truth::Undecided
+            }
             (Value::Text(text), Some(expected)) => text.eq_ignore_ascii_case(expected).into(),
             (_, Some(expected)) => (*value != Value::Null && value.to_string() == *expected).into(),
             (_, None) => (!value.is_unset()).into(),
@@ -99,7 +106,10 @@ mod tests {
 
     #[test]
     fn conditions_read_values_as_the_catalog_says() {
-        let object = crate::input::parse_document(r#"{"on":true,"off":false,"policy":"abandon","disk":[{"keep":false},{"keep":true}]}"#).unwrap();
+        let object = crate::input::parse_document(
+            r#"{"on":true,"off":false,"policy":"abandon","disk":[{"keep":false},{"keep":true}]}"#,
+        )
+        .unwrap();
         let cases = [
             ("on && !off", false, Truth::Yes),
             ("off || policy == ABANDON", false, Truth::Yes),

@@ -4,7 +4,7 @@ mod condition;
 mod entry;
 
 pub use condition::{Condition, Truth};
-pub use entry::{Disks, Guard, Entry, InUse, Relation, Removal, Severity, Unique};
+pub use entry::{Disks, Entry, Guard, InUse, Relation, Removal, Severity, Unique};
 
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
@@ -59,7 +59,10 @@ pub fn conventions() -> &'static Entry {
 fn built_in(prefix: &str) -> Option<&'static Entries> {
     static PARSED: [OnceLock<Entries>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
     let at = FILES.iter().position(|(prefixes, _)| prefixes.contains(&prefix))?;
-    Some(PARSED[at].get_or_init(|| Entries::new(toml::from_str(FILES[at].1).expect("a test parses every built-in file"))))
+    Some(
+        PARSED[at]
+            .get_or_init(|| Entries::new(toml::from_str(FILES[at].1).expect("a test parses every built-in file"))),
+    )
 }
 
 #[cfg(test)]

@@ -8,13 +8,17 @@ use std::path::PathBuf;
 
 /// See what terraform apply will really do, before it does.
 #[derive(Parser)]
-#[command(name = "planscope", version, after_help = "\
+#[command(
+    name = "planscope",
+    version,
+    after_help = "\
 Examples:
   terraform plan -out=tfplan && planscope report tfplan
   terraform show -json tfplan | planscope open -
   planscope report plan.json --fail-on critical
 
-Exit status: 0 done; 1 --fail-on was reached; 2 bad input or usage; 3 something outside failed.")]
+Exit status: 0 done; 1 --fail-on was reached; 2 bad input or usage; 3 something outside failed."
+)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -83,7 +87,9 @@ Examples:
   planscope comment --failed --name production")]
     Comment(Comment),
     /// Answer the page's live checks, with credentials that stay here
-    #[command(after_help = "Example:\n  planscope proxy --inventory inventory.toml --allow-origin https://planscope.example.com")]
+    #[command(
+        after_help = "Example:\n  planscope proxy --inventory inventory.toml --allow-origin https://planscope.example.com"
+    )]
     Proxy(Proxy),
     /// Print the empty page as one HTML file, which works from disk
     Page,
@@ -179,8 +185,13 @@ pub struct Proxy {
 fn origin(text: &str) -> Result<String, &'static str> {
     let origin = text.trim_end_matches('/');
     let host = origin.strip_prefix("https://").or(origin.strip_prefix("http://"));
-    let is_origin = origin == "null" || host.is_some_and(|host| !host.is_empty() && !host.contains(['/', '*', '#', '?']));
-    if is_origin { Ok(origin.into()) } else { Err("give a scheme and a host without a path, such as https://planscope.example.com") }
+    let is_origin =
+        origin == "null" || host.is_some_and(|host| !host.is_empty() && !host.contains(['/', '*', '#', '?']));
+    if is_origin {
+        Ok(origin.into())
+    } else {
+        Err("give a scheme and a host without a path, such as https://planscope.example.com")
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -42,10 +42,17 @@ pub fn run(arguments: &Arguments) -> Result<(), Stop> {
         }
         // A failed plan leaves an empty or missing file, and the old comment must not pass for this commit's.
         failed => {
-            let names = if arguments.plans.name.is_empty() { crate::load::names_of(&arguments.plans.files) } else { arguments.plans.name.clone() };
+            let names = if arguments.plans.name.is_empty() {
+                crate::load::names_of(&arguments.plans.files)
+            } else {
+                arguments.plans.name.clone()
+            };
             for name in if names.is_empty() { vec!["plan".into()] } else { names } {
                 if !poster.mark_stale(&name)? && arguments.failed {
-                    poster.write(None, &format!("{}{}", marker::write(&name, None, 0), poster.banner(&name, "There is no review.")))?;
+                    poster.write(
+                        None,
+                        &format!("{}{}", marker::write(&name, None, 0), poster.banner(&name, "There is no review.")),
+                    )?;
                 }
             }
             match failed {
@@ -60,7 +67,9 @@ pub fn run(arguments: &Arguments) -> Result<(), Stop> {
 impl Poster<'_> {
     /// Our comment for a plan: its id, its record, and its text.
     fn previous(&self, name: &str) -> Option<(u64, Option<Reported>, &str)> {
-        self.own.iter().find_map(|comment| marker::read(name, comment.body.as_deref()?).map(|(reported, text)| (comment.id, reported, text)))
+        self.own.iter().find_map(|comment| {
+            marker::read(name, comment.body.as_deref()?).map(|(reported, text)| (comment.id, reported, text))
+        })
     }
 
     fn write(&self, id: Option<u64>, body: &str) -> Result<(), Stop> {
@@ -70,14 +79,21 @@ impl Poster<'_> {
 
     fn banner(&self, name: &str, consequence: &str) -> String {
         let at = self.commit.as_ref().map(|commit| format!(" at commit {commit}")).unwrap_or_default();
-        format!("> 🛑 **Planning {} failed{at}.** {consequence}\n\n{BANNER_END}\n", code(&crate::hazards::words::clip(name, 60)))
+        format!(
+            "> 🛑 **Planning {} failed{at}.** {consequence}\n\n{BANNER_END}\n",
+            code(&crate::hazards::words::clip(name, 60))
+        )
     }
 
     /// Says whether there was a comment to mark.
     fn mark_stale(&self, name: &str) -> Result<bool, Stop> {
         let Some((id, reported, text)) = self.previous(name) else { return Ok(false) };
-        let old = text.split_once(BANNER_END).filter(|_| text.starts_with("> 🛑")).map_or(text, |(_, old)| old.trim_start());
-        let banner = self.banner(name, if old.is_empty() { "There is no review." } else { "The review below is stale: it is of an earlier plan." });
+        let old =
+            text.split_once(BANNER_END).filter(|_| text.starts_with("> 🛑")).map_or(text, |(_, old)| old.trim_start());
+        let banner = self.banner(
+            name,
+            if old.is_empty() { "There is no review." } else { "The review below is stale: it is of an earlier plan." },
+        );
         self.write(Some(id), &format!("{}{banner}\n{old}", marker::write(name, reported.as_ref(), usize::MAX)))?;
         say(&format!("The comment for {name} is marked stale."));
         Ok(true)
@@ -96,7 +112,8 @@ impl Poster<'_> {
         let (reported, length) = (Reported::of(plan), self.arguments.max_length);
         let marker = marker::write(&plan.name, Some(&reported).filter(|_| !plan.errored), length / 6);
         let commit = self.commit.as_ref().map(|commit| format!("Commit {commit}"));
-        let time = plan.timestamp.as_ref().map(|time| format!("planned at {}", code(&crate::hazards::words::clip(time, 40))));
+        let time =
+            plan.timestamp.as_ref().map(|time| format!("planned at {}", code(&crate::hazards::words::clip(time, 40))));
         let mut preface = Vec::from_iter(commit.into_iter().chain(time)).join(", ");
         preface.extend(previous.as_ref().map(|(_, old, _)| format!("\n\n{}", since(old.as_ref(), &reported))));
         let link = self.arguments.links.link(&Review { plans: vec![plan.clone()] }, true);
@@ -108,10 +125,23 @@ impl Poster<'_> {
 /// Which findings and destroys are new or gone since the comment that this one replaces.
 fn since(old: Option<&Reported>, new: &Reported) -> String {
     let Some(old) = old else { return "The last comment has no record to compare this one with.".into() };
-    let findings = |these: &Reported, those: &Reported| Vec::from_iter(these.findings.iter().filter(|(key, _)| !those.findings.contains_key(*key)).map(|(_, words)| code(words)));
-    let destroys = |these: &Reported, those: &Reported| Vec::from_iter(these.destroys.difference(&those.destroys).map(|address| code(address)));
-    let lists = [("New findings", findings(new, old)), ("Findings gone", findings(old, new)), ("New destroys", destroys(new, old)), ("Destroys gone", destroys(old, new))];
-    let line = |(title, items): &(&str, Vec<String>)| format!("\n- {title}: {}", if items.len() <= 12 { items.join(", ") } else { list(items, items.len()) });
+    let findings = |these: &Reported, those: &Reported| {
+        Vec::from_iter(
+            these.findings.iter().filter(|(key, _)| !those.findings.contains_key(*key)).map(|(_, words)| code(words)),
+        )
+    };
+    let destroys = |these: &Reported, those: &Reported| {
+        Vec::from_iter(these.destroys.difference(&those.destroys).map(|address| code(address)))
+    };
+    let lists = [
+        ("New findings", findings(new, old)),
+        ("Findings gone", findings(old, new)),
+        ("New destroys", destroys(new, old)),
+        ("Destroys gone", destroys(old, new)),
+    ];
+    let line = |(title, items): &(&str, Vec<String>)| {
+        format!("\n- {title}: {}", if items.len() <= 12 { items.join(", ") } else { list(items, items.len()) })
+    };
     match lists.iter().filter(|(_, items)| !items.is_empty()).map(line).collect::<String>() {
         lines if lines.is_empty() => "No finding or destroy is new or gone since the last comment.".into(),
         lines => format!("**Since the last comment**{lines}"),

@@ -43,7 +43,9 @@ fn print(result: &str) -> Result<(), Stop> {
     let mut out = anstream::stdout().lock();
     match out.write_all(result.as_bytes()).and_then(|()| out.flush()) {
         // A reader such as `head` has had enough.
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(Stop::Outside(format!("The output cannot be written: {error}"))),
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Stop::Outside(format!("The output cannot be written: {error}")))
+        }
         _ => Ok(()),
     }
 }
@@ -54,9 +56,18 @@ fn run(command: Command, site: Site<'static>) -> Result<(), Stop> {
             let site = if format == Format::Html { with_page(site)? } else { site };
             let review = plans.review(&gate.accept)?;
             print(&match format {
-                Format::Text => text::render(&review, text::Options { colour: anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never, full }),
+                Format::Text => text::render(
+                    &review,
+                    text::Options {
+                        colour: anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never,
+                        full,
+                    },
+                ),
                 Format::Json => review.to_json(),
-                Format::Markdown => markdown::render(&review.plans, &markdown::Options { length: max_length, link: links.link(&review, false), ..Default::default() }),
+                Format::Markdown => markdown::render(
+                    &review.plans,
+                    &markdown::Options { length: max_length, link: links.link(&review, false), ..Default::default() },
+                ),
                 Format::Html => single_file(site, Some(&share::whole(&review)), false),
             })?;
             gate.check(&review)
@@ -65,12 +76,18 @@ fn run(command: Command, site: Site<'static>) -> Result<(), Stop> {
             let (url, shed) = url(&plans.review(&[])?, &base_url, max_length, !no_values);
             if url.len() > max_length {
                 let needs = url.len();
-                return Err(Stop::BadInput(format!("This review needs a link of {needs} characters, and the limit is {max_length}. Raise --max-length, or share the file from `report --format html`.")));
+                return Err(Stop::BadInput(format!(
+                    "This review needs a link of {needs} characters, and the limit is {max_length}. Raise --max-length, or share the file from `report --format html`."
+                )));
             }
             if !shed.is_empty() {
                 say(&format!("The link leaves out: {}.", shed.join(", ")));
             }
-            say(if no_values { "Anyone with the link can read the names in it." } else { "Anyone with the link can read the names and values in it. --no-values leaves the values out." });
+            say(if no_values {
+                "Anyone with the link can read the names in it."
+            } else {
+                "Anyone with the link can read the names and values in it. --no-values leaves the values out."
+            });
             print(&format!("{url}\n"))
         }
         Command::Comment(arguments) => comment::run(&arguments),
@@ -94,7 +111,10 @@ fn with_page(site: Site<'static>) -> Result<Site<'static>, Stop> {
 /// The link, which is longer than `length` if nothing more could be shed, and what was shed.
 fn url(review: &Review, base: &str, length: usize, values: bool) -> (String, Vec<&'static str>) {
     let base = base.split('#').next().unwrap_or(base);
-    let fragment = share::fragment(review, share::Options { values, length: length.saturating_sub(base.len() + 1), selection: None });
+    let fragment = share::fragment(
+        review,
+        share::Options { values, length: length.saturating_sub(base.len() + 1), selection: None },
+    );
     (format!("{base}#{}", fragment.text), fragment.shed)
 }
 
@@ -106,7 +126,10 @@ impl Links {
             (Some(url), _) if url.len() <= self.max_link_length => markdown::Link::Page(url),
             (_, Some(url)) => markdown::Link::Artifact(url.clone()),
             (None, None) if !paste_without_host => markdown::Link::None,
-            _ => markdown::Link::Paste(share::fragment(review, share::Options { values: self.link_values, length: 16_000, selection: None }).text),
+            _ => markdown::Link::Paste(
+                share::fragment(review, share::Options { values: self.link_values, length: 16_000, selection: None })
+                    .text,
+            ),
         }
     }
 }
@@ -118,9 +141,15 @@ impl Gate {
             return Err(Stop::Gate("Planning failed, so --fail-on fails.".into()));
         }
         let findings = review.plans.iter().flat_map(|plan| &plan.findings);
-        let failing: Vec<&str> = findings.filter(|finding| finding.weight() >= Some(level)).map(|finding| finding.fingerprint.as_str()).collect();
+        let failing: Vec<&str> = findings
+            .filter(|finding| finding.weight() >= Some(level))
+            .map(|finding| finding.fingerprint.as_str())
+            .collect();
         let Some(first) = failing.first() else { return Ok(()) };
         let count = crate::hazards::words::count(failing.len(), "finding");
-        Err(Stop::Gate(format!("{count} reached --fail-on {}. To let an intended one through, add its fingerprint: --accept {first}", level.name())))
+        Err(Stop::Gate(format!(
+            "{count} reached --fail-on {}. To let an intended one through, add its fingerprint: --accept {first}",
+            level.name()
+        )))
     }
 }

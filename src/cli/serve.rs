@@ -14,7 +14,9 @@ fn listen(address: SocketAddr) -> Result<(TcpListener, SocketAddr, String), Stop
         let bound = listener.local_addr()?;
         Ok((listener, bound, crate::net::random_token()?))
     };
-    open().map_err(|error: std::io::Error| Stop::Outside(format!("Cannot listen on {address}: {error}. Choose another port.")))
+    open().map_err(|error: std::io::Error| {
+        Stop::Outside(format!("Cannot listen on {address}: {error}. Choose another port."))
+    })
 }
 
 pub fn open(site: Site<'_>, plans: &Plans, port: u16, no_browser: bool) -> Result<(), Stop> {
@@ -35,7 +37,9 @@ pub fn open(site: Site<'_>, plans: &Plans, port: u16, no_browser: bool) -> Resul
     serve(&listener, |request| match &routes {
         Some(routes) if request.path == "/v1/ask" => routes.handle(&request),
         _ if !request.has_known_host(&[]) => Response::error(403, "This Host is not allowed."),
-        _ if request.method == "GET" && request.path.trim_matches('/') == secret => Response::new(200, "text/html; charset=utf-8", page.as_str()),
+        _ if request.method == "GET" && request.path.trim_matches('/') == secret => {
+            Response::new(200, "text/html; charset=utf-8", page.as_str())
+        }
         _ => Response::error(404, "Open the whole address that `planscope open` printed."),
     });
     Ok(())
@@ -45,7 +49,9 @@ pub fn proxy(arguments: Proxy) -> Result<(), Stop> {
     let inventory = Inventory::read(&arguments.inventory).map_err(Stop::BadInput)?;
     let (listener, address, token) = listen(arguments.listen)?;
     if !address.ip().is_loopback() {
-        say("This listens beyond loopback and speaks plain HTTP. Put it behind TLS, and name that host with --allow-host.");
+        say(
+            "This listens beyond loopback and speaks plain HTTP. Put it behind TLS, and name that host with --allow-host.",
+        );
     }
     print(&format!("http://{address}/#{token}\n"))?;
     say("Paste that address into the page's Live check. It holds the token. Press Ctrl-C to stop.");

@@ -38,7 +38,11 @@ pub fn lines(before: &str, after: &str) -> Vec<Line> {
     if old_middle.len() + new_middle.len() > MOST_MATCHED {
         runs.push((DiffTag::Replace, old_middle.clone(), new_middle.clone()));
     } else {
-        runs.extend(similar::capture_diff(Algorithm::Myers, &old, old_middle.clone(), &new, new_middle.clone()).iter().map(|op| op.as_tag_tuple()));
+        runs.extend(
+            similar::capture_diff(Algorithm::Myers, &old, old_middle.clone(), &new, new_middle.clone())
+                .iter()
+                .map(|op| op.as_tag_tuple()),
+        );
     }
     runs.push((DiffTag::Equal, old_middle.end..old.len(), new_middle.end..new.len()));
 
@@ -51,7 +55,14 @@ pub fn lines(before: &str, after: &str) -> Vec<Line> {
             out.extend([of(LineKind::Removed, same), of(LineKind::Added, &new[to])].concat());
         } else if same.len() > head + tail + 1 {
             let folded = format!("{} unchanged lines", same.len() - head - tail);
-            out.extend([of(LineKind::Same, &same[..head]), of(LineKind::Folded, &[&folded]), of(LineKind::Same, &same[same.len() - tail..])].concat());
+            out.extend(
+                [
+                    of(LineKind::Same, &same[..head]),
+                    of(LineKind::Folded, &[&folded]),
+                    of(LineKind::Same, &same[same.len() - tail..]),
+                ]
+                .concat(),
+            );
         } else {
             out.extend(of(LineKind::Same, same));
         }

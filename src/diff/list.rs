@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
 /// Attributes that say which element this is, strongest first.
-const IDENTITIES: [&str; 12] = ["id", "uuid", "arn", "name", "Sid", "Name", "key", "device_name", "label", "fqdn", "priority", "path"];
+const IDENTITIES: [&str; 12] =
+    ["id", "uuid", "arn", "name", "Sid", "Name", "key", "device_name", "label", "fqdn", "priority", "path"];
 
 /// Past this many pairs, elements without an identity are not compared with each other.
 const MOST_PAIRS: usize = 10_000;
@@ -30,7 +31,11 @@ pub fn elements(old: &[Value], new: &[Value]) -> Vec<Element> {
     let mut elements = Vec::new();
     for (to, (value, from)) in new.iter().zip(source).enumerate() {
         elements.extend(std::iter::from_fn(|| removed.next_if(|&at| at <= from.unwrap_or(to))).map(gone));
-        elements.push(Element { from, to: Some(to), diff: from.map_or_else(|| Diff::Added(value.clone()), |from| Diff::new(&old[from], value)) });
+        elements.push(Element {
+            from,
+            to: Some(to),
+            diff: from.map_or_else(|| Diff::Added(value.clone()), |from| Diff::new(&old[from], value)),
+        });
     }
     elements.extend(removed.map(gone));
     elements
@@ -67,7 +72,9 @@ impl<'a> Pairs<'a> {
             }
         }
         for (to, value) in self.new.iter().enumerate() {
-            if let Some(from) = key(value).filter(|_| self.source[to].is_none()).and_then(|key| waiting.get_mut(key)?.pop_front()) {
+            if let Some(from) =
+                key(value).filter(|_| self.source[to].is_none()).and_then(|key| waiting.get_mut(key)?.pop_front())
+            {
                 self.pair(from, to);
             }
         }
@@ -85,7 +92,11 @@ impl<'a> Pairs<'a> {
                 let only = self.old.len() == 1 && self.new.len() == 1;
                 let score = match (old, new) {
                     (Value::Map(_), Value::Map(_)) if !distinct => agreement(old, new).max(if only { 50 } else { 0 }),
-                    (Value::List(_), Value::List(_)) | (_, Value::Unknown) | (Value::Secret(_), Value::Secret(_)) if from == to => 50,
+                    (Value::List(_), Value::List(_)) | (_, Value::Unknown) | (Value::Secret(_), Value::Secret(_))
+                        if from == to =>
+                    {
+                        50
+                    }
                     _ => 0,
                 };
                 scored.extend((score >= 50).then_some((100 - score, from.abs_diff(to), from, to)));
@@ -102,7 +113,11 @@ impl<'a> Pairs<'a> {
 
 /// The percentage of set attributes on which two objects agree.
 fn agreement(old: &Value, new: &Value) -> usize {
-    let set = new.entries().iter().filter(|(key, value)| *value != Value::Unknown && !(value.is_unset() && old.get(key).is_unset()));
-    let (same, all) = set.fold((0, 0), |(same, all), (key, value)| (same + usize::from(old.get(key) == value), all + 1));
+    let set = new
+        .entries()
+        .iter()
+        .filter(|(key, value)| *value != Value::Unknown && !(value.is_unset() && old.get(key).is_unset()));
+    let (same, all) =
+        set.fold((0, 0), |(same, all), (key, value)| (same + usize::from(old.get(key) == value), all + 1));
     (same * 100_usize).checked_div(all).unwrap_or(50)
 }

@@ -38,17 +38,27 @@ impl Diff {
         match (before, after) {
             _ if before == after && *after != Value::Unknown => Self::Same(before.clone()),
             (Value::Map(old), Value::Map(new)) => {
-                let removed = old.iter().filter(|(key, _)| after.find(key).is_none()).map(|(key, value)| (key.clone(), Self::Removed(value.clone())));
-                let others = new.iter().map(|(key, value)| (key.clone(), before.find(key).map_or_else(|| Self::Added(value.clone()), |old| Self::new(old, value))));
+                let removed = old
+                    .iter()
+                    .filter(|(key, _)| after.find(key).is_none())
+                    .map(|(key, value)| (key.clone(), Self::Removed(value.clone())));
+                let others = new.iter().map(|(key, value)| {
+                    (
+                        key.clone(),
+                        before.find(key).map_or_else(|| Self::Added(value.clone()), |old| Self::new(old, value)),
+                    )
+                });
                 let mut entries: Vec<_> = others.chain(removed).collect();
                 entries.sort_by(|a, b| a.0.cmp(&b.0));
                 Self::Map(entries)
             }
             (Value::List(old), Value::List(new)) => Self::List(list::elements(old, new)),
-            (Value::Text(old) | Value::Masked(old, _), Value::Text(new) | Value::Masked(new, _)) => match parse_document(old).zip(parse_document(new)) {
-                Some((old, new)) => Self::Document(Box::new(Self::new(&old, &new)), before.clone(), after.clone()),
-                None => Self::Changed(before.clone(), after.clone()),
-            },
+            (Value::Text(old) | Value::Masked(old, _), Value::Text(new) | Value::Masked(new, _)) => {
+                match parse_document(old).zip(parse_document(new)) {
+                    Some((old, new)) => Self::Document(Box::new(Self::new(&old, &new)), before.clone(), after.clone()),
+                    None => Self::Changed(before.clone(), after.clone()),
+                }
+            }
             _ => Self::Changed(before.clone(), after.clone()),
         }
     }

@@ -20,8 +20,12 @@ fn collect(diff: &Diff, path: &mut Path, found: &mut Vec<(Path, Value)>) {
         Diff::Map(entries) => entries.iter().for_each(|(key, diff)| enter(Step::Key(key.clone()), diff)),
         Diff::List(elements) => elements.iter().for_each(|element| enter(element.step(), &element.diff)),
         Diff::Document(inner, ..) => collect(inner, path, found),
-        Diff::Changed(list @ Value::List(_), Value::Null) => collect(&Diff::new(list, &Value::List([].into())), path, found),
-        Diff::Changed(map @ Value::Map(_), Value::Null) => collect(&Diff::new(map, &Value::map(Vec::new())), path, found),
+        Diff::Changed(list @ Value::List(_), Value::Null) => {
+            collect(&Diff::new(list, &Value::List([].into())), path, found)
+        }
+        Diff::Changed(map @ Value::Map(_), Value::Null) => {
+            collect(&Diff::new(map, &Value::map(Vec::new())), path, found)
+        }
         Diff::Changed(Value::Text(old), Value::Text(new)) if old.contains('\n') => {
             let kept: rustc_hash::FxHashSet<&str> = new.lines().map(str::trim).collect();
             let lost = old.lines().map(str::trim).filter(|line| !line.is_empty() && !kept.contains(line));

@@ -46,12 +46,23 @@ impl RowKind {
 /// The rows of an object's change, forcing ones first.
 ///
 /// `is_new` says that `after` is a new object, and `is_configured` which of its attributes come from expressions.
-pub fn rows(before: &Value, after: &Value, forcing: &[Path], is_new: bool, is_configured: &dyn Fn(&str) -> bool) -> Vec<Row> {
+pub fn rows(
+    before: &Value,
+    after: &Value,
+    forcing: &[Path],
+    is_new: bool,
+    is_configured: &dyn Fn(&str) -> bool,
+) -> Vec<Row> {
     let empty = Value::map(Vec::new());
-    let or_empty = |value: &Value, other: &Value| if *value == Value::Null && matches!(other, Value::Map(_)) { empty.clone() } else { value.clone() };
-    let mut writer = Writer { rows: Vec::new(), path: Path::default(), forcing, is_new, is_configured, in_document: false };
+    let or_empty = |value: &Value, other: &Value| {
+        if *value == Value::Null && matches!(other, Value::Map(_)) { empty.clone() } else { value.clone() }
+    };
+    let mut writer =
+        Writer { rows: Vec::new(), path: Path::default(), forcing, is_new, is_configured, in_document: false };
     match Diff::new(&or_empty(before, after), &or_empty(after, before)) {
-        Diff::Same(Value::Map(entries)) => entries.iter().for_each(|(key, value)| writer.enter(Step::Key(key.clone()), &Diff::Same(value.clone()))),
+        Diff::Same(Value::Map(entries)) => {
+            entries.iter().for_each(|(key, value)| writer.enter(Step::Key(key.clone()), &Diff::Same(value.clone())))
+        }
         diff => writer.write(&diff),
     }
     writer.rows.sort_by_key(|row| (!row.forces, !row.kind.matters()));
@@ -76,16 +87,23 @@ impl Writer<'_> {
 
     fn write(&mut self, diff: &Diff) {
         match diff {
-            Diff::Same(Value::Null) | Diff::Added(Value::Null) | Diff::Removed(Value::Null) if self.path.0.len() <= 1 || !self.in_list_or_document() => {}
+            Diff::Same(Value::Null) | Diff::Added(Value::Null) | Diff::Removed(Value::Null)
+                if self.path.0.len() <= 1 || !self.in_list_or_document() => {}
             Diff::Same(value) => self.row(RowKind::Same, None, Some(value), None),
             Diff::Added(value) => self.row(RowKind::Added, None, Some(value), None),
-            Diff::Changed(Value::Null, value) if !self.in_list_or_document() => self.row(RowKind::Added, None, Some(value), None),
+            Diff::Changed(Value::Null, value) if !self.in_list_or_document() => {
+                self.row(RowKind::Added, None, Some(value), None)
+            }
             Diff::Removed(value) => self.row(RowKind::Removed, Some(value), None, None),
             Diff::Changed(before, after) => self.changed(before, after),
             Diff::Map(entries) => entries.iter().for_each(|(key, diff)| self.enter(Step::Key(key.clone()), diff)),
             Diff::List(elements) => self.list(elements),
             Diff::Document(inner, before, after) if matches!(**inner, Diff::Same(_)) => {
-                let note = if matches!(after, Value::Masked(..)) { "a secret inside it changes" } else { "the same JSON, written differently" };
+                let note = if matches!(after, Value::Masked(..)) {
+                    "a secret inside it changes"
+                } else {
+                    "the same JSON, written differently"
+                };
                 self.row(RowKind::Changed, Some(before), Some(after), Some(note));
             }
             Diff::Document(inner, ..) => {
@@ -106,16 +124,30 @@ impl Writer<'_> {
             let values = |index: fn(&Element) -> Option<usize>| {
                 let mut sorted: Vec<&Element> = elements.iter().collect();
                 sorted.sort_by_key(|element| index(element));
-                Value::List(sorted.iter().filter_map(|element| if let Diff::Same(value) = &element.diff { Some(value.clone()) } else { None }).collect())
+                Value::List(
+                    sorted
+                        .iter()
+                        .filter_map(
+                            |element| if let Diff::Same(value) = &element.diff { Some(value.clone()) } else { None },
+                        )
+                        .collect(),
+                )
             };
-            return self.row(RowKind::Changed, Some(&values(|element| element.from)), Some(&values(|element| element.to)), Some("only the order changes"));
+            return self.row(
+                RowKind::Changed,
+                Some(&values(|element| element.from)),
+                Some(&values(|element| element.to)),
+                Some("only the order changes"),
+            );
         }
         elements.iter().for_each(|element| self.enter(element.step(), &element.diff));
     }
 
     fn changed(&mut self, before: &Value, after: &Value) {
         match (before, after) {
-            (Value::Text(old) | Value::Masked(old, _), Value::Text(new) | Value::Masked(new, _)) if old != new && (old.contains('\n') || new.contains('\n')) => {
+            (Value::Text(old) | Value::Masked(old, _), Value::Text(new) | Value::Masked(new, _))
+                if old != new && (old.contains('\n') || new.contains('\n')) =>
+            {
                 self.row(RowKind::Changed, None, None, None);
                 self.rows.last_mut().into_iter().for_each(|row| row.lines = lines(old, new));
             }
@@ -131,19 +163,38 @@ impl Writer<'_> {
         let named = self.forcing.contains(&self.path);
         let unknown = after == Some(&Value::Unknown);
         // Inside a forcing block, an attribute that the provider will compute again is not what forces it.
-        let recomputed = unknown && self.is_new && !named && self.path.0.len() > 2 && !(self.is_configured)(self.path.root());
-        let trivial = [before, after].iter().flatten().all(|value| value.is_unset()) && before.is_some() | after.is_some_and(Value::is_empty) && !self.in_list_or_document();
+        let recomputed =
+            unknown && self.is_new && !named && self.path.0.len() > 2 && !(self.is_configured)(self.path.root());
+        let trivial = [before, after].iter().flatten().all(|value| value.is_unset())
+            && before.is_some() | after.is_some_and(Value::is_empty)
+            && !self.in_list_or_document();
         let forces = kind != RowKind::Same && self.forcing.iter().any(covers) && (named || !(recomputed || trivial));
         let kind = match kind {
             _ if forces || kind == RowKind::Same => kind,
             _ if unknown && self.is_new && !(self.is_configured)(self.path.root()) => RowKind::Computed,
-            _ if trivial && (self.is_new || [before, after].iter().flatten().all(|value| value.is_empty()) || after.is_none()) => RowKind::Trivial,
+            _ if trivial
+                && (self.is_new
+                    || [before, after].iter().flatten().all(|value| value.is_empty())
+                    || after.is_none()) =>
+            {
+                RowKind::Trivial
+            }
             _ => kind,
         };
         let shown = |value: &Value| match value {
-            Value::Text(text) | Value::Masked(text, _) if text.contains('\n') && text.len() > 60 => format!("<<EOT\n{}\nEOT", text.trim_end_matches('\n')),
+            Value::Text(text) | Value::Masked(text, _) if text.contains('\n') && text.len() > 60 => {
+                format!("<<EOT\n{}\nEOT", text.trim_end_matches('\n'))
+            }
             _ => value.pretty(),
         };
-        self.rows.push(Row { path: self.path.to_string(), kind, before: before.map(shown), after: after.map(shown), lines: Vec::new(), forces, note: note.map(String::from) });
+        self.rows.push(Row {
+            path: self.path.to_string(),
+            kind,
+            before: before.map(shown),
+            after: after.map(shown),
+            lines: Vec::new(),
+            forces,
+            note: note.map(String::from),
+        });
     }
 }

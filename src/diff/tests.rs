@@ -7,7 +7,13 @@ fn shown(before: &str, after: &str, forcing: &str) -> Vec<String> {
     let line = |row: &Row| {
         let values: Vec<&str> = [&row.before, &row.after].into_iter().flatten().map(String::as_str).collect();
         let lines: String = row.lines.iter().map(|line| format!("|{}{}", line.kind.symbol(), line.text)).collect();
-        format!("{} {} {}{lines}{}", row.kind.symbol(), row.path, values.join(" -> "), if row.forces { " forces" } else { "" })
+        format!(
+            "{} {} {}{lines}{}",
+            row.kind.symbol(),
+            row.path,
+            values.join(" -> "),
+            if row.forces { " forces" } else { "" }
+        )
     };
     rows.iter().filter(|row| row.kind.matters()).map(line).collect()
 }
@@ -15,7 +21,10 @@ fn shown(before: &str, after: &str, forcing: &str) -> Vec<String> {
 #[test]
 fn dropping_one_host_reads_as_one_removal() {
     let before = r#"{"host":[{"id":"a","nic":1},{"id":"b","nic":1},{"id":"c","nic":1}]}"#;
-    assert_eq!(shown(before, r#"{"host":[{"id":"b","nic":1},{"id":"c","nic":1}]}"#, ""), [r#"- host[0] { id = "a", nic = 1 }"#]);
+    assert_eq!(
+        shown(before, r#"{"host":[{"id":"b","nic":1},{"id":"c","nic":1}]}"#, ""),
+        [r#"- host[0] { id = "a", nic = 1 }"#]
+    );
 }
 
 #[test]
@@ -26,13 +35,17 @@ fn a_set_element_added_in_front_reads_as_one_addition_that_forces() {
 
 #[test]
 fn json_strings_differ_by_structure() {
-    let (before, after) = (r#"{"policy":"{\"Action\":[\"get\"]}"}"#, r#"{"policy":"{ \"Action\": [\"get\", \"put\"] }"}"#);
+    let (before, after) =
+        (r#"{"policy":"{\"Action\":[\"get\"]}"}"#, r#"{"policy":"{ \"Action\": [\"get\", \"put\"] }"}"#);
     assert_eq!(shown(before, after, ""), [r#"+ policy.Action[1] "put""#]);
 }
 
 #[test]
 fn multi_line_strings_differ_by_line() {
-    assert_eq!(shown(r#"{"s":"1\n2\n3\n4\n5\n6"}"#, r#"{"s":"1\n2\n3\n4\n5\nsix"}"#, ""), ["~ s |…3 unchanged lines| 4| 5|-6|+six"]);
+    assert_eq!(
+        shown(r#"{"s":"1\n2\n3\n4\n5\n6"}"#, r#"{"s":"1\n2\n3\n4\n5\nsix"}"#, ""),
+        ["~ s |…3 unchanged lines| 4| 5|-6|+six"]
+    );
 }
 
 #[test]
@@ -61,15 +74,20 @@ fn apply(diff: &Diff, before: Option<&Value>) -> Option<Value> {
             None
         }
         Diff::Changed(old, new) | Diff::Document(_, old, new) => (before == Some(old)).then(|| new.clone()),
-        Diff::Map(entries) => {
-            Some(Value::map(entries.iter().filter_map(|(key, diff)| Some((key.clone(), apply(diff, before?.find(key))?))).collect()))
-        }
+        Diff::Map(entries) => Some(Value::map(
+            entries.iter().filter_map(|(key, diff)| Some((key.clone(), apply(diff, before?.find(key))?))).collect(),
+        )),
         Diff::List(elements) => {
             let items = before?.items();
             let mut sources: Vec<usize> = elements.iter().filter_map(|element| element.from).collect();
             sources.sort_unstable();
             assert_eq!(sources, Vec::from_iter(0..items.len()));
-            Some(Value::List(elements.iter().filter_map(|element| apply(&element.diff, element.from.map(|from| &items[from]))).collect()))
+            Some(Value::List(
+                elements
+                    .iter()
+                    .filter_map(|element| apply(&element.diff, element.from.map(|from| &items[from])))
+                    .collect(),
+            ))
         }
     }
 }
@@ -82,7 +100,11 @@ fn arbitrary(random: &mut fastrand::Rng, depth: usize) -> Value {
         3 => Value::Secret(random.u32(..2)),
         4 | 5 => Value::text(["", "a", "b", "a\nb", "[1]", "[1,2]"][random.usize(..6)]),
         6 | 7 => Value::List((0..random.usize(..5)).map(|_| arbitrary(random, depth - 1)).collect()),
-        _ => Value::map((0..random.usize(..4)).map(|_| (["id", "name", "x", "y"][random.usize(..4)].into(), arbitrary(random, depth - 1))).collect()),
+        _ => Value::map(
+            (0..random.usize(..4))
+                .map(|_| (["id", "name", "x", "y"][random.usize(..4)].into(), arbitrary(random, depth - 1)))
+                .collect(),
+        ),
     }
 }
 
@@ -95,7 +117,9 @@ fn edited(random: &mut fastrand::Rng, value: &Value) -> Value {
             items.truncate(random.usize(1..6));
             Value::List(items.into())
         }
-        Value::Map(entries) => Value::Map(entries.iter().map(|(key, item)| (key.clone(), edited(random, item))).collect()),
+        Value::Map(entries) => {
+            Value::Map(entries.iter().map(|(key, item)| (key.clone(), edited(random, item))).collect())
+        }
         _ => value.clone(),
     }
 }

@@ -49,33 +49,63 @@ fn first(names: &[&str]) -> Option<String> {
 
 /// The event that started a GitHub workflow, or null.
 fn event() -> Json {
-    variable("GITHUB_EVENT_PATH").and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok()).unwrap_or_default()
+    variable("GITHUB_EVENT_PATH")
+        .and_then(|path| serde_json::from_slice(&std::fs::read(path).ok()?).ok())
+        .unwrap_or_default()
 }
 
 impl Overrides {
     /// The head of the request, not the merge commit that the job may have checked out.
     pub fn commit(&self) -> Option<String> {
         let event = event();
-        let head = event["pull_request"]["head"]["sha"].as_str().or(event["workflow_run"]["head_sha"].as_str()).map(String::from);
-        let commit = self.commit.clone().or(head).or_else(|| first(&["CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", "CI_COMMIT_SHA", "HEAD_COMMIT", "GITHUB_SHA"]));
+        let head = event["pull_request"]["head"]["sha"]
+            .as_str()
+            .or(event["workflow_run"]["head_sha"].as_str())
+            .map(String::from);
+        let commit =
+            self.commit.clone().or(head).or_else(|| {
+                first(&["CI_MERGE_REQUEST_SOURCE_BRANCH_SHA", "CI_COMMIT_SHA", "HEAD_COMMIT", "GITHUB_SHA"])
+            });
         commit.map(|commit| commit.chars().filter(char::is_ascii_alphanumeric).take(64).collect())
     }
 
     pub fn target(&self) -> Result<Target, String> {
-        let is_gitlab = first(&["GITLAB_CI", "CI_MERGE_REQUEST_IID"]).is_some() || (first(&["GITLAB_TOKEN", "ATLANTIS_GITLAB_TOKEN"]).is_some() && first(&["GITHUB_REPOSITORY", "GITHUB_TOKEN"]).is_none());
+        let is_gitlab = first(&["GITLAB_CI", "CI_MERGE_REQUEST_IID"]).is_some()
+            || (first(&["GITLAB_TOKEN", "ATLANTIS_GITLAB_TOKEN"]).is_some()
+                && first(&["GITHUB_REPOSITORY", "GITHUB_TOKEN"]).is_none());
         let (forge, event) = (self.forge.unwrap_or(if is_gitlab { Forge::Gitlab } else { Forge::Github }), event());
         let (api, default_api, repositories, tokens): (_, _, &[&str], &[&str]) = match forge {
-            Forge::Github => ("GITHUB_API_URL", "https://api.github.com", &["GITHUB_REPOSITORY"], &["GITHUB_TOKEN", "GH_TOKEN", "ATLANTIS_GH_TOKEN"]),
-            Forge::Gitlab => ("CI_API_V4_URL", "https://gitlab.com/api/v4", &["CI_MERGE_REQUEST_PROJECT_ID", "CI_PROJECT_ID"], &["GITLAB_TOKEN", "ATLANTIS_GITLAB_TOKEN"]),
+            Forge::Github => (
+                "GITHUB_API_URL",
+                "https://api.github.com",
+                &["GITHUB_REPOSITORY"],
+                &["GITHUB_TOKEN", "GH_TOKEN", "ATLANTIS_GH_TOKEN"],
+            ),
+            Forge::Gitlab => (
+                "CI_API_V4_URL",
+                "https://gitlab.com/api/v4",
+                &["CI_MERGE_REQUEST_PROJECT_ID", "CI_PROJECT_ID"],
+                &["GITLAB_TOKEN", "ATLANTIS_GITLAB_TOKEN"],
+            ),
         };
         let of_atlantis = || Some(format!("{}/{}", variable("BASE_REPO_OWNER")?, variable("BASE_REPO_NAME")?));
-        let repository = self.repo.clone().or_else(|| first(repositories)).or_else(of_atlantis).ok_or("The repository is not known. Run this in a CI job, or pass --repo.")?;
-        if !repository.split('/').all(|part| !matches!(part, "" | "." | "..") && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))) {
+        let repository = self
+            .repo
+            .clone()
+            .or_else(|| first(repositories))
+            .or_else(of_atlantis)
+            .ok_or("The repository is not known. Run this in a CI job, or pass --repo.")?;
+        if !repository.split('/').all(|part| {
+            !matches!(part, "" | "." | "..") && part.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
+        }) {
             return Err("The repository must be OWNER/NAME, or a GitLab project's id or path.".into());
         }
-        let in_event = [&event["pull_request"], &event["issue"], &event["workflow_run"]["pull_requests"][0], &event].into_iter().find_map(|request| request["number"].as_u64());
+        let in_event = [&event["pull_request"], &event["issue"], &event["workflow_run"]["pull_requests"][0], &event]
+            .into_iter()
+            .find_map(|request| request["number"].as_u64());
         let in_ref = || variable("GITHUB_REF")?.strip_prefix("refs/pull/")?.split('/').next()?.parse().ok();
-        let number = self.pr.or(in_event).or_else(in_ref).or_else(|| first(&["CI_MERGE_REQUEST_IID", "PULL_NUM"])?.parse().ok());
+        let number =
+            self.pr.or(in_event).or_else(in_ref).or_else(|| first(&["CI_MERGE_REQUEST_IID", "PULL_NUM"])?.parse().ok());
         let head = &event["pull_request"]["head"]["repo"];
         Ok(Target {
             forge,

@@ -22,8 +22,15 @@ impl Reported {
     pub fn of(plan: &PlanReview) -> Self {
         let findings = plan.findings.iter().filter(|finding| finding.severity > Severity::Note);
         Self {
-            findings: findings.map(|finding| (finding.fingerprint.clone(), format!("{} on {}", finding.rule.name(), finding.address))).collect(),
-            destroys: plan.changes.iter().filter(|change| change.action.destroys()).map(|change| change.label()).collect(),
+            findings: findings
+                .map(|finding| (finding.fingerprint.clone(), format!("{} on {}", finding.rule.name(), finding.address)))
+                .collect(),
+            destroys: plan
+                .changes
+                .iter()
+                .filter(|change| change.action.destroys())
+                .map(|change| change.label())
+                .collect(),
         }
     }
 }

@@ -36,11 +36,21 @@ struct Author {
 
 impl Thread {
     pub fn new(target: Target) -> Result<Self, Failure> {
-        let authorities = crate::net::variable("CI_SERVER_TLS_CA_FILE").filter(|_| target.forge == Forge::Gitlab).and_then(|path| std::fs::read(path).ok());
-        let mut client = Client::new(&target.api_url, &Tls { authorities, ..Tls::default() }, Duration::from_secs(30), Instant::now() + PATIENCE)?;
+        let authorities = crate::net::variable("CI_SERVER_TLS_CA_FILE")
+            .filter(|_| target.forge == Forge::Gitlab)
+            .and_then(|path| std::fs::read(path).ok());
+        let mut client = Client::new(
+            &target.api_url,
+            &Tls { authorities, ..Tls::default() },
+            Duration::from_secs(30),
+            Instant::now() + PATIENCE,
+        )?;
         client.headers = vec![("Content-Type", "application/json".into())];
         client.headers.extend(match target.forge {
-            Forge::Github => vec![("Authorization", format!("Bearer {}", target.token)), ("Accept", "application/vnd.github+json".into())],
+            Forge::Github => vec![
+                ("Authorization", format!("Bearer {}", target.token)),
+                ("Accept", "application/vnd.github+json".into()),
+            ],
             Forge::Gitlab => vec![("PRIVATE-TOKEN", target.token.clone())],
         });
         Ok(Self { client, target })
@@ -71,12 +81,16 @@ impl Thread {
     pub fn own_comments(&self) -> Result<Vec<Comment>, Failure> {
         let (login, mut own) = (self.own_login()?, Vec::new());
         for page in 1..=1000 {
-            let reply = self.checked(self.client.get(&format!("{}?per_page={PAGE}&page={page}", self.comments_path()))?)?;
+            let reply =
+                self.checked(self.client.get(&format!("{}?per_page={PAGE}&page={page}", self.comments_path()))?)?;
             let comments: Vec<Comment> = reply.json()?;
             // The next page's address is built here, so a Link header cannot send the token elsewhere.
-            let has_next = reply.header("link").is_some_and(|link| link.contains("rel=\"next\"")) || reply.header("x-next-page").is_some_and(|next| !next.is_empty());
+            let has_next = reply.header("link").is_some_and(|link| link.contains("rel=\"next\""))
+                || reply.header("x-next-page").is_some_and(|next| !next.is_empty());
             let is_last = comments.is_empty() || (!has_next && comments.len() < PAGE);
-            own.extend(comments.into_iter().filter(|comment| comment.user.as_ref().is_some_and(|author| author.login.eq_ignore_ascii_case(&login))));
+            own.extend(comments.into_iter().filter(|comment| {
+                comment.user.as_ref().is_some_and(|author| author.login.eq_ignore_ascii_case(&login))
+            }));
             if is_last {
                 return Ok(own);
             }
@@ -91,7 +105,8 @@ impl Thread {
             (Some(id), Forge::Github) => ("PATCH", format!("/repos/{}/issues/comments/{id}", self.target.repository)),
             (Some(id), Forge::Gitlab) => ("PUT", format!("{}/{id}", self.comments_path())),
         };
-        let comment: Comment = self.checked(self.client.send(method, &path, &[], &json!({ "body": body }).to_string())?)?.json()?;
+        let comment: Comment =
+            self.checked(self.client.send(method, &path, &[], &json!({ "body": body }).to_string())?)?.json()?;
         Ok(comment.html_url.unwrap_or_else(|| format!("comment {}", comment.id)))
     }
 

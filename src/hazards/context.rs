@@ -20,8 +20,22 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(links: &'a Links<'a>, order: &'a Order, differences: &'a [Vec<Difference>], origins: &'a [Origin], settings: &'a Settings) -> Self {
-        Self { plan: links.plan, links, order, differences, origins, settings, reach: [false, true].map(|certain| Reach::new(order, certain)) }
+    pub fn new(
+        links: &'a Links<'a>,
+        order: &'a Order,
+        differences: &'a [Vec<Difference>],
+        origins: &'a [Origin],
+        settings: &'a Settings,
+    ) -> Self {
+        Self {
+            plan: links.plan,
+            links,
+            order,
+            differences,
+            origins,
+            settings,
+            reach: [false, true].map(|certain| Reach::new(order, certain)),
+        }
     }
 
     pub fn resource(&self, id: ResourceId) -> &'a Resource {
@@ -77,14 +91,25 @@ impl<'a> Context<'a> {
         resource.replace_paths.iter().take(3).map(move |path| {
             let (before, after) = (resource.before.at(&path.0), resource.after.at(&path.0));
             let is_nested = [before, after].iter().any(|value| matches!(value, Value::List(_) | Value::Map(_)));
-            let change = if is_nested { String::new() } else { format!("{} → {}, which ", words::brief(before), words::brief(after)) };
-            Evidence { resource: id, attribute: path.to_string(), text: format!("{change}forces the replacement"), other: None }
+            let change = if is_nested {
+                String::new()
+            } else {
+                format!("{} → {}, which ", words::brief(before), words::brief(after))
+            };
+            Evidence {
+                resource: id,
+                attribute: path.to_string(),
+                text: format!("{change}forces the replacement"),
+                other: None,
+            }
         })
     }
 
     /// Whether the first operation finishes before the second starts: `Undecided` when only by an assumed edge.
     pub fn runs_before(&self, first: (ResourceId, Kind), second: (ResourceId, Kind)) -> Truth {
-        let Some((first, second)) = self.order.find(first.0, first.1).zip(self.order.find(second.0, second.1)) else { return Truth::No };
+        let Some((first, second)) = self.order.find(first.0, first.1).zip(self.order.find(second.0, second.1)) else {
+            return Truth::No;
+        };
         match &self.reach {
             [any, _] if !any.is_before(first, second) => Truth::No,
             [_, certain] if certain.is_before(first, second) => Truth::Yes,
@@ -103,17 +128,27 @@ impl<'a> Context<'a> {
     /// The name that a replacement shares with the object that it replaces, in the same scope and under the same parents.
     pub fn kept_name(&self, id: ResourceId) -> Option<&'a str> {
         let Resource { before, after, action, .. } = self.resource(id);
-        let name = before.first_text(self.name_path(id)).filter(|name| action.replaces() && after.first_text(self.name_path(id)) == Some(name))?;
+        let name = before
+            .first_text(self.name_path(id))
+            .filter(|name| action.replaces() && after.first_text(self.name_path(id)) == Some(name))?;
         let places = self.places(id);
         // A region or project is recomputed to the same value. An id that becomes unknown is of a new parent.
-        let moves = places.iter().any(|path| path.ends_with("_id") && after.select(path).contains(&&Value::Unknown) && self.resource(id).replace_paths.iter().any(|forcing| forcing.is(path)));
+        let moves = places.iter().any(|path| {
+            path.ends_with("_id")
+                && after.select(path).contains(&&Value::Unknown)
+                && self.resource(id).replace_paths.iter().any(|forcing| forcing.is(path))
+        });
         (same_scope(&places, before, after) && !moves).then_some(name)
     }
 
     /// The attributes that say where an object is: its scope and its parents.
     pub fn places(&self, id: ResourceId) -> Vec<String> {
-        let of = |entry: &Entry| entry.scope.iter().chain(entry.parents.iter().map(|parent| &parent.by)).cloned().collect();
-        self.entry(id).map_or_else(|| ["project", "region", "zone", "namespace", "resource_group_name"].map(String::from).into(), of)
+        let of =
+            |entry: &Entry| entry.scope.iter().chain(entry.parents.iter().map(|parent| &parent.by)).cloned().collect();
+        self.entry(id).map_or_else(
+            || ["project", "region", "zone", "namespace", "resource_group_name"].map(String::from).into(),
+            of,
+        )
     }
 
     /// The severity of losing the object's data, if it holds any.
@@ -138,10 +173,20 @@ impl<'a> Context<'a> {
     /// Stands for this exact change: the same from one run to the next, and different once the change is.
     pub fn fingerprint(&self, finding: &Finding) -> String {
         let resource = self.resource(finding.subject);
-        let mut parts = vec![finding.rule.name().into(), finding.severity.name().into(), finding.address.clone(), resource.action.names().join(",")];
+        let mut parts = vec![
+            finding.rule.name().into(),
+            finding.severity.name().into(),
+            finding.address.clone(),
+            resource.action.names().join(","),
+        ];
         parts.extend([resource.deposed.as_deref().unwrap_or_default().into(), resource.before.get("id").to_string()]);
         parts.extend(resource.replace_paths.iter().map(|path| format!("{path}={}", resource.after.at(&path.0))));
-        parts.extend(self.differences[finding.subject].iter().filter(|_| resource.action.updates()).map(|change| format!("{}={}>{}", change.path, change.before, change.after)));
+        parts.extend(
+            self.differences[finding.subject]
+                .iter()
+                .filter(|_| resource.action.updates())
+                .map(|change| format!("{}={}>{}", change.path, change.before, change.after)),
+        );
         parts.extend(finding.related.iter().map(|&id| self.resource(id).address.to_string()));
         super::fingerprint(parts.iter().chain(&finding.outside))
     }

@@ -18,17 +18,22 @@ use crate::order::Kind;
 use crate::plan::ResourceId;
 
 pub fn check(context: &Context<'_>) -> Vec<Finding> {
-    context.doomed().filter_map(|(id, _)| updated_late(context, id).or_else(|| destroyed_in_any_order(context, id))).collect()
+    context
+        .doomed()
+        .filter_map(|(id, _)| updated_late(context, id).or_else(|| destroyed_in_any_order(context, id)))
+        .collect()
 }
 
 fn updated_late(context: &Context<'_>, id: ResourceId) -> Option<Finding> {
     let is_late = |hold: &&Hold<'_>| {
-        context.resource(hold.holder).action.updates() && !context.still_holds(hold)
+        context.resource(hold.holder).action.updates()
+            && !context.still_holds(hold)
             && context.runs_before((hold.holder, Kind::Update), (id, Kind::Destroy)) == Truth::No
     };
     let holds = distinct(context.uses_of(id).into_iter().filter(is_late));
     let related: Vec<ResourceId> = holds.iter().map(|hold| hold.holder).collect();
-    let orders: Vec<Truth> = related.iter().map(|&user| context.runs_before((id, Kind::Destroy), (user, Kind::Update))).collect();
+    let orders: Vec<Truth> =
+        related.iter().map(|&user| context.runs_before((id, Kind::Destroy), (user, Kind::Update))).collect();
     let ordered = *orders.iter().max()?;
     let (resource, users) = (context.resource(id), context.addresses(&related));
     let (address, noun, lets) = (&resource.address, context.noun(id), words::agree(related.len(), "lets", "let"));
@@ -46,9 +51,23 @@ fn updated_late(context: &Context<'_>, id: ResourceId) -> Option<Finding> {
     let mut finding = context.finding(Rule::DestroyBeforeDetach, severity, id, message);
     finding.certain = ordered == Truth::Yes || (ordered == Truth::No && context.plan.exact);
     finding.evidence.extend(holds.iter().map(|hold| evidence(hold)));
-    let fact = if ordered == Truth::No { "Its update and the destroy are not ordered." } else { "Its update waits for the destroy." };
-    finding.evidence.push(Evidence::fact(related[orders.iter().position(|order| *order == ordered)?], fact.into(), Some(id)));
-    finding.evidence.extend(context.entry(id).and_then(|entry| entry.used_when.as_ref()).into_iter().flat_map(|when| context.evidence_of(id, when)));
+    let fact = if ordered == Truth::No {
+        "Its update and the destroy are not ordered."
+    } else {
+        "Its update waits for the destroy."
+    };
+    finding.evidence.push(Evidence::fact(
+        related[orders.iter().position(|order| *order == ordered)?],
+        fact.into(),
+        Some(id),
+    ));
+    finding.evidence.extend(
+        context
+            .entry(id)
+            .and_then(|entry| entry.used_when.as_ref())
+            .into_iter()
+            .flat_map(|when| context.evidence_of(id, when)),
+    );
     (finding.fix, finding.snippet) = fix(context, id, &related);
     Some(Finding { related, at_apply, ..finding })
 }
@@ -59,10 +78,17 @@ fn fix(context: &Context<'_>, id: ResourceId, users: &[ResourceId]) -> (String, 
     if resource.action.replaces() {
         let is_unique = context.kept_name(id).is_some() && context.entry(id).is_none_or(|entry| entry.unique.is_some());
         let rename = if is_unique { " Give the new one another name, since both exist for a while." } else { "" };
-        return (format!("Create the new {} first, so that its users move over before the old one goes.{rename}", context.noun(id)), create_first);
+        return (
+            format!(
+                "Create the new {} first, so that its users move over before the old one goes.{rename}",
+                context.noun(id)
+            ),
+            create_first,
+        );
     }
     if context.block_is_gone(id) || (context.plan.exact && !refers_to(context, users, id)) {
-        let first = words::command(program, "apply", "target", users.iter().map(|&user| &context.resource(user).address));
+        let first =
+            words::command(program, "apply", "target", users.iter().map(|&user| &context.resource(user).address));
         return ("Apply the update on its own first, then the rest.".into(), format!("{first}\n{program} apply"));
     }
     let steps = "Undo this change, apply this setting on its own, and then make the change again. \
@@ -81,7 +107,11 @@ fn destroyed_in_any_order(context: &Context<'_>, id: ResourceId) -> Option<Findi
     let resource = context.resource(id);
     let is_unordered = |hold: &&Hold<'_>| {
         let holder = context.resource(hold.holder);
-        hold.kind == HoldKind::Use && holder.action.destroys() && holder.stored.is_some() && !holder.depends_on(resource) && context.kept_by(hold.holder).is_none()
+        hold.kind == HoldKind::Use
+            && holder.action.destroys()
+            && holder.stored.is_some()
+            && !holder.depends_on(resource)
+            && context.kept_by(hold.holder).is_none()
             && context.runs_before((hold.holder, Kind::Destroy), (id, Kind::Destroy)) == Truth::No
             && !context.is_detached_by_another(id, hold.holder)
     };
@@ -89,12 +119,33 @@ fn destroyed_in_any_order(context: &Context<'_>, id: ResourceId) -> Option<Findi
     let holds = distinct(context.uses_of(id).into_iter().filter(|hold| refuses && is_unordered(hold)));
     let related: Vec<ResourceId> = holds.iter().map(|hold| hold.holder).collect();
     let first = *related.first()?;
-    let message = format!("Nothing makes the destroy of {} wait for that of {}, which {} it.", resource.address, context.addresses(&related), words::agree(related.len(), "uses", "use"));
+    let message = format!(
+        "Nothing makes the destroy of {} wait for that of {}, which {} it.",
+        resource.address,
+        context.addresses(&related),
+        words::agree(related.len(), "uses", "use")
+    );
     Some(Finding {
-        at_apply: format!("The deletes run side by side, and the {}'s fails if it is still in use by then.", context.noun(id)),
-        evidence: holds.iter().map(|hold| evidence(hold)).chain([Evidence::fact(first, "State records no dependency between the two.".into(), Some(id))]).collect(),
+        at_apply: format!(
+            "The deletes run side by side, and the {}'s fails if it is still in use by then.",
+            context.noun(id)
+        ),
+        evidence: holds
+            .iter()
+            .map(|hold| evidence(hold))
+            .chain([Evidence::fact(first, "State records no dependency between the two.".into(), Some(id))])
+            .collect(),
         fix: "Destroy the users first, then apply the rest.".into(),
-        snippet: format!("{}\n{} apply", words::command(context.plan.program(), "destroy", "target", related.iter().map(|&user| &context.resource(user).address)), context.plan.program()),
+        snippet: format!(
+            "{}\n{} apply",
+            words::command(
+                context.plan.program(),
+                "destroy",
+                "target",
+                related.iter().map(|&user| &context.resource(user).address)
+            ),
+            context.plan.program()
+        ),
         related,
         ..context.finding(Rule::DestroyBeforeDetach, Severity::Warning, id, message)
     })

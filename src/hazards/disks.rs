@@ -26,10 +26,19 @@ impl<'a> Context<'a> {
         }
         let fate = |(at, disk): (usize, &'a Value)| {
             let old_label = disk.first_text(label).unwrap_or_default();
-            let same = |attribute: &str| disk.first_text(attribute).and_then(|own| new.items().iter().find(|other| other.first_text(attribute) == Some(own)));
-            let is_marked = |other: &&Value| [deleted, detached].iter().any(|mark| mark.is_some() && other.first_text(label) == mark.as_deref());
+            let same = |attribute: &str| {
+                disk.first_text(attribute)
+                    .and_then(|own| new.items().iter().find(|other| other.first_text(attribute) == Some(own)))
+            };
+            let is_marked = |other: &&Value| {
+                [deleted, detached].iter().any(|mark| mark.is_some() && other.first_text(label) == mark.as_deref())
+            };
             // Plan text shows no key, but a disk on its way out keeps its place in the list.
-            let after = same(key).or_else(|| same(label)).or_else(|| new.items().get(at).filter(|other| is_marked(other) || (resource.partial && other.find(label).is_none())));
+            let after = same(key).or_else(|| same(label)).or_else(|| {
+                new.items()
+                    .get(at)
+                    .filter(|other| is_marked(other) || (resource.partial && other.find(label).is_none()))
+            });
             let after = after.filter(|_| resource.action.updates());
             let new_label = after.and_then(|after| after.first_text(label));
             let is_deleted = match after {

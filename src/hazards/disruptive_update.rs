@@ -17,23 +17,60 @@ pub fn check(context: &Context<'_>) -> Vec<Finding> {
         let touches = |change: &Difference, attribute: &str| {
             let depth = change.path.keys().count();
             let inner = attribute.splitn(depth + 1, '.').nth(depth);
-            let reaches = inner.is_none_or(|inner| change.after != Value::Unknown && change.before.select(inner) != change.after.select(inner));
-            change.path.keys().zip(attribute.split('.')).all(|(a, b)| a == b) && reaches
+            let reaches = inner.is_none_or(|inner| {
+                change.after != Value::Unknown && change.before.select(inner) != change.after.select(inner)
+            });
+            // An attribute that nothing sets is only being recomputed.
+            let is_set = context
+                .plan
+                .config
+                .block(&resource.address)
+                .map_or(!change.before.is_unset(), |(_, block)| block.argument(change.path.root()).is_some());
+            change.path.keys().zip(attribute.split('.')).all(|(a, b)| a == b)
+                && reaches
+                && (change.after != Value::Unknown || is_set)
         };
         let hits = context.entry(id)?.restarts.iter().filter_map(|restart| {
-            let changes: Vec<_> = context.differences[id].iter().filter(|change| restart.attributes.iter().any(|attribute| touches(change, attribute))).collect();
-            let holds = restart.when.as_ref().map_or(Truth::Yes, |when| when.test(&resource.after, resource.partial, None));
-            (!changes.is_empty() && holds != Truth::No).then_some((restart.severity.unwrap_or(Severity::Warning), holds, restart, changes))
+            let changes: Vec<_> = context.differences[id]
+                .iter()
+                .filter(|change| restart.attributes.iter().any(|attribute| touches(change, attribute)))
+                .collect();
+            let holds =
+                restart.when.as_ref().map_or(Truth::Yes, |when| when.test(&resource.after, resource.partial, None));
+            (!changes.is_empty() && holds != Truth::No).then_some((
+                restart.severity.unwrap_or(Severity::Warning),
+                holds,
+                restart,
+                changes,
+            ))
         });
         let (severity, holds, restart, changes) = hits.max_by_key(|(severity, holds, ..)| (*severity, *holds))?;
         let mut names: Vec<&str> = changes.iter().map(|change| change.path.root()).collect();
         names.dedup();
-        let doubt = restart.when.as_ref().filter(|_| holds != Truth::Yes).map(|when| format!(" if {}, which this input does not show", when.text));
-        let fact = |change: &&Difference| Evidence { resource: id, attribute: change.path.to_string(), text: format!("{} → {}", words::brief(&change.before), words::brief(&change.after)), other: None };
-        let message = format!("Changing {} on {} {}{}.", words::list(&names, names.len()), resource.address, restart.effect, doubt.unwrap_or_default());
+        let doubt = restart
+            .when
+            .as_ref()
+            .filter(|_| holds != Truth::Yes)
+            .map(|when| format!(" if {}, which this input does not show", when.text));
+        let fact = |change: &&Difference| Evidence {
+            resource: id,
+            attribute: change.path.to_string(),
+            text: format!("{} → {}", words::brief(&change.before), words::brief(&change.after)),
+            other: None,
+        };
+        let message = format!(
+            "Changing {} on {} {}{}.",
+            words::list(&names, names.len()),
+            resource.address,
+            restart.effect,
+            doubt.unwrap_or_default()
+        );
         Some(Finding {
             certain: holds == Truth::Yes,
-            at_apply: format!("The plan calls it an update in place, but what runs on the {} is interrupted.", context.noun(id)),
+            at_apply: format!(
+                "The plan calls it an update in place, but what runs on the {} is interrupted.",
+                context.noun(id)
+            ),
             evidence: changes.iter().map(fact).collect(),
             fix: "Apply it in a maintenance window. If several are affected, take one at a time:".into(),
             snippet: words::command(context.plan.program(), "apply", "target", [&resource.address].into_iter()),

@@ -29,10 +29,19 @@ struct Contents<'a> {
 pub fn check(context: &Context<'_>) -> Vec<Finding> {
     let mut contents = Contents { nested: Vec::new(), unplaced: FxHashMap::default() };
     for (id, resource) in context.resources().filter(|(_, resource)| resource.survives()) {
-        contents.nested.extend(resource.before.first_text("id").map(normal).filter(|id| id.starts_with("/subscriptions/")).map(|text| (text, id)));
+        contents.nested.extend(
+            resource
+                .before
+                .first_text("id")
+                .map(normal)
+                .filter(|id| id.starts_with("/subscriptions/"))
+                .map(|text| (text, id)),
+        );
         for parent in context.entry(id).iter().flat_map(|entry| &entry.parents) {
             let values = resource.before.select(&parent.by);
-            if (resource.partial && values.is_empty()) || (parent.optional && values.iter().all(|value| value.is_empty())) {
+            if (resource.partial && values.is_empty())
+                || (parent.optional && values.iter().all(|value| value.is_empty()))
+            {
                 contents.unplaced.entry(&parent.kind).or_default().push((id, parent));
             }
         }
@@ -43,12 +52,22 @@ pub fn check(context: &Context<'_>) -> Vec<Finding> {
 
 impl Contents<'_> {
     fn certain(&self, context: &Context<'_>, parent: ResourceId) -> Vec<Evidence> {
-        let inside = context.links.holds.on(parent).filter(|hold| hold.kind == HoldKind::Inside && context.resource(hold.holder).survives());
+        let inside = context
+            .links
+            .holds
+            .on(parent)
+            .filter(|hold| hold.kind == HoldKind::Inside && context.resource(hold.holder).survives());
         let mut found: Vec<Evidence> = inside.map(evidence).collect();
-        let own = handles(context.resource(parent), context.entry(parent)).find(|(attribute, _)| *attribute == "id").and_then(|(_, id)| id.as_str());
+        let own = handles(context.resource(parent), context.entry(parent))
+            .find(|(attribute, _)| *attribute == "id")
+            .and_then(|(_, id)| id.as_str());
         if let Some(prefix) = own.filter(|_| !self.nested.is_empty()).map(|id| format!("{}/", normal(id))) {
-            let under = self.nested[self.nested.partition_point(|(id, _)| **id < *prefix)..].iter().take_while(|(id, _)| id.starts_with(&prefix));
-            found.extend(under.filter_map(|&(_, id)| Some(Evidence { other: Some(parent), ..Evidence::attribute(id, context.resource(id), "id")? })));
+            let under = self.nested[self.nested.partition_point(|(id, _)| **id < *prefix)..]
+                .iter()
+                .take_while(|(id, _)| id.starts_with(&prefix));
+            found.extend(under.filter_map(|&(_, id)| {
+                Some(Evidence { other: Some(parent), ..Evidence::attribute(id, context.resource(id), "id")? })
+            }));
         }
         found
     }
@@ -58,11 +77,17 @@ impl Contents<'_> {
         let mut candidates: Vec<_> = self.unplaced.get(entry.kind.as_str()).into_iter().flatten().collect();
         candidates.retain(|(id, _)| same_scope(&entry.scope, &container.before, &context.resource(*id).before));
         let is_neighbour = |id: ResourceId| context.resource(id).address.module() == container.address.module();
-        if container.address.module().contains('[') || candidates.iter().any(|(id, _)| is_neighbour(*id)) && !container.address.module().is_empty() {
+        if container.address.module().contains('[')
+            || candidates.iter().any(|(id, _)| is_neighbour(*id)) && !container.address.module().is_empty()
+        {
             candidates.retain(|(id, _)| context.resource(*id).address.module().starts_with(container.address.module()));
         }
         let fact = |&(id, relation): &(ResourceId, &Relation)| {
-            let text = if context.resource(id).partial { "is not shown in plan text" } else { "is not set, so it comes from the provider's settings" };
+            let text = if context.resource(id).partial {
+                "is not shown in plan text"
+            } else {
+                "is not set, so it comes from the provider's settings"
+            };
             Evidence { resource: id, attribute: relation.by.clone(), text: text.into(), other: Some(parent) }
         };
         candidates.into_iter().map(fact).collect()
@@ -82,7 +107,9 @@ fn cascade(context: &Context<'_>, contents: &Contents<'_>, id: ResourceId) -> Op
         let mut next = 0;
         while let Some(parent) = if next == 0 { Some(id) } else { facts.get(next - 1).map(|fact| fact.resource) } {
             let possible = if with_possible { contents.possible(context, parent) } else { Vec::new() };
-            facts.extend(contents.certain(context, parent).into_iter().chain(possible).filter(|fact| seen.insert(fact.resource)));
+            facts.extend(
+                contents.certain(context, parent).into_iter().chain(possible).filter(|fact| seen.insert(fact.resource)),
+            );
             next += 1;
         }
         certain = if with_possible { certain } else { facts.len() };
@@ -93,8 +120,14 @@ fn cascade(context: &Context<'_>, contents: &Contents<'_>, id: ResourceId) -> Op
     let is_sure = certain > 0 && takes == Truth::Yes;
     let named = &related[..if certain > 0 { certain } else { related.len() }];
     let victims = if named.len() == 1 { context.addresses(named) } else { words::count(named.len(), "object") };
-    let perhaps = Some(related.len() - named.len()).filter(|more| *more > 0).map_or_else(String::new, |more| format!(", and possibly {more} more"));
-    let message = format!("{address} is {fate}, and {} along {victims}{}, which the plan does not list as destroyed.", if is_sure { "takes" } else { "may take" }, perhaps);
+    let perhaps = Some(related.len() - named.len())
+        .filter(|more| *more > 0)
+        .map_or_else(String::new, |more| format!(", and possibly {more} more"));
+    let message = format!(
+        "{address} is {fate}, and {} along {victims}{}, which the plan does not list as destroyed.",
+        if is_sure { "takes" } else { "may take" },
+        perhaps
+    );
     related.first()?;
 
     let mut at_apply = match also {
@@ -103,25 +136,54 @@ fn cascade(context: &Context<'_>, contents: &Contents<'_>, id: ResourceId) -> Op
     };
     at_apply += " The apply reports success, and state lists the lost objects until the next refresh.";
     if let Some(condition) = condition.filter(|_| takes == Truth::Undecided) {
-        at_apply += &format!(" That is if {} holds, which this input does not show; otherwise the delete is refused and the apply fails.", condition.text);
+        at_apply += &format!(
+            " That is if {} holds, which this input does not show; otherwise the delete is refused and the apply fails.",
+            condition.text
+        );
     }
-    facts.extend(condition.into_iter().flat_map(|when| context.evidence_of(id, when)).chain(context.forcing_evidence(id)));
+    facts.extend(
+        condition.into_iter().flat_map(|when| context.evidence_of(id, when)).chain(context.forcing_evidence(id)),
+    );
     let (fix, snippet) = fix(context, id, &related);
-    let severity = if certain > 0 || (also.is_some() && resource.partial) { Severity::Critical } else { Severity::Warning };
-    Some(Finding { certain: is_sure, related, at_apply, evidence: facts, fix, snippet, ..context.finding(Rule::HiddenCascade, severity, id, message) })
+    let severity =
+        if certain > 0 || (also.is_some() && resource.partial) { Severity::Critical } else { Severity::Warning };
+    Some(Finding {
+        certain: is_sure,
+        related,
+        at_apply,
+        evidence: facts,
+        fix,
+        snippet,
+        ..context.finding(Rule::HiddenCascade, severity, id, message)
+    })
 }
 
 fn fix(context: &Context<'_>, id: ResourceId, children: &[ResourceId]) -> (String, String) {
     let (resource, noun) = (context.resource(id), context.noun(id));
     if !resource.action.replaces() {
-        return (format!("Move what is inside elsewhere, or remove it from the configuration too. To keep the {noun} and only stop managing it:"), context.keep_snippet(id));
+        return (
+            format!(
+                "Move what is inside elsewhere, or remove it from the configuration too. To keep the {noun} and only stop managing it:"
+            ),
+            context.keep_snippet(id),
+        );
     }
-    let forcing = resource.replace_paths.first().map_or_else(|| "Avoid the replacement".into(), |path| format!("Undo the change to {path}"));
+    let forcing = resource
+        .replace_paths
+        .first()
+        .map_or_else(|| "Avoid the replacement".into(), |path| format!("Undo the change to {path}"));
     let fix = format!("{forcing} if the contents matter. Otherwise have Terraform recreate the children with it:");
     let addresses = || children.iter().map(|&child| &context.resource(child).address);
     // `replace_triggered_by` can name only a resource of the same module, and holds for every instance of its block.
-    let is_whole_block = |&child: &ResourceId| context.links.blocks.instances[context.links.blocks.of[child]].iter().all(|other| children.contains(other) || context.resource(*other).address.module() != resource.address.module());
-    if children.len() > 50 || addresses().any(|address| address.module() != resource.address.module()) || !children.iter().all(is_whole_block) {
+    let is_whole_block = |&child: &ResourceId| {
+        context.links.blocks.instances[context.links.blocks.of[child]].iter().all(|other| {
+            children.contains(other) || context.resource(*other).address.module() != resource.address.module()
+        })
+    };
+    if children.len() > 50
+        || addresses().any(|address| address.module() != resource.address.module())
+        || !children.iter().all(is_whole_block)
+    {
         return (fix, words::command(context.plan.program(), "apply", "replace", addresses()));
     }
     let mut blocks: Vec<&str> = addresses().map(|address| address.block()).collect();

@@ -14,24 +14,40 @@ use crate::catalog::{Severity, Unique};
 pub fn check(context: &Context<'_>) -> Vec<Finding> {
     let check = |(id, resource): (usize, &crate::plan::Resource)| {
         let (address, noun, entry) = (&resource.address, context.noun(id), context.entry(id));
-        let collides = context.kept_name(id).is_some() && entry.is_some_and(|entry| entry.unique == Some(Unique::Fails));
+        let collides =
+            context.kept_name(id).is_some() && entry.is_some_and(|entry| entry.unique == Some(Unique::Fails));
         let collision = if collides { " Its replacement has the same name, so that create then fails." } else { "" };
         if let Some(setting) = context.kept_by(id) {
-            let message = format!("{address} only leaves the state, because of {}: the {noun} itself stays.", setting.paths().next().unwrap_or_default());
+            let message = format!(
+                "{address} only leaves the state, because of {}: the {noun} itself stays.",
+                setting.paths().next().unwrap_or_default()
+            );
             return Some(Finding {
                 at_apply: format!("Apply reports it destroyed, and it goes on existing unmanaged.{collision}"),
                 evidence: context.evidence_of(id, setting),
                 fix: "If it should really go, change that setting and apply it on its own first.".into(),
-                ..context.finding(Rule::LeftBehind, if collides { Severity::Warning } else { Severity::Note }, id, message)
+                ..context.finding(
+                    Rule::LeftBehind,
+                    if collides { Severity::Warning } else { Severity::Note },
+                    id,
+                    message,
+                )
             });
         }
         let reason = entry?.may_remain.as_ref().filter(|_| context.guard(id).is_none())?;
         Some(Finding {
             at_apply: format!("{reason}{collision}"),
             evidence: Vec::from_iter(Evidence::attribute(id, resource, context.name_path(id))),
-            fix: format!("Check that nothing outside this plan uses the {noun}, and afterwards that it is gone. To keep it on purpose:"),
+            fix: format!(
+                "Check that nothing outside this plan uses the {noun}, and afterwards that it is gone. To keep it on purpose:"
+            ),
             snippet: context.keep_snippet(id),
-            ..context.finding(Rule::LeftBehind, Severity::Warning, id, format!("{address} may still exist after the plan says it is destroyed."))
+            ..context.finding(
+                Rule::LeftBehind,
+                Severity::Warning,
+                id,
+                format!("{address} may still exist after the plan says it is destroyed."),
+            )
         })
     };
     context.destroys().filter_map(check).collect()

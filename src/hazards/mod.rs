@@ -111,13 +111,26 @@ pub fn find(context: &Context<'_>) -> Vec<Finding> {
 
     // One problem is one finding: a rule that names the cause or the user replaces those that only name a symptom.
     let of = |rules: &[Rule]| -> FxHashSet<usize> {
-        let matching = findings.iter().filter(|finding| rules.contains(&finding.rule) && finding.severity > Severity::Note && !context.settings.silences(finding));
-        matching.flat_map(|finding| finding.related.iter().copied().filter(|_| finding.rule == Rule::IndexShift).chain([finding.subject])).collect()
+        let matching = findings.iter().filter(|finding| {
+            rules.contains(&finding.rule) && finding.severity > Severity::Note && !context.settings.silences(finding)
+        });
+        matching
+            .flat_map(|finding| {
+                finding.related.iter().copied().filter(|_| finding.rule == Rule::IndexShift).chain([finding.subject])
+            })
+            .collect()
     };
-    let (mistaken, used, emptied) = (of(&[Rule::IndexShift, Rule::UnmovedRename]), of(&[Rule::DeleteInUse, Rule::DestroyBeforeDetach]), of(&[Rule::HiddenCascade]));
+    let (mistaken, used, emptied) = (
+        of(&[Rule::IndexShift, Rule::UnmovedRename]),
+        of(&[Rule::DeleteInUse, Rule::DestroyBeforeDetach]),
+        of(&[Rule::HiddenCascade]),
+    );
     findings.retain(|finding| match finding.rule {
         Rule::DataLoss if finding.severity < Severity::Critical && mistaken.contains(&finding.subject) => false,
-        Rule::DataLoss => !emptied.contains(&finding.subject) || context.entry(finding.subject).is_some_and(|entry| entry.data.is_some()),
+        Rule::DataLoss => {
+            !emptied.contains(&finding.subject)
+                || context.entry(finding.subject).is_some_and(|entry| entry.data.is_some())
+        }
         Rule::LeftBehind => !used.contains(&finding.subject),
         _ => true,
     });
@@ -130,5 +143,7 @@ pub fn find(context: &Context<'_>) -> Vec<Finding> {
 }
 
 pub fn sort(findings: &mut [Finding]) {
-    findings.sort_by_key(|finding| (finding.waiver.is_some(), std::cmp::Reverse(finding.severity), finding.rule, finding.subject));
+    findings.sort_by_key(|finding| {
+        (finding.waiver.is_some(), std::cmp::Reverse(finding.severity), finding.rule, finding.subject)
+    });
 }

@@ -14,21 +14,32 @@ use crate::plan::{Action, Resource, quoted};
 
 pub fn check(context: &Context<'_>) -> Vec<Finding> {
     let check = |(id, resource): (usize, &Resource)| {
-        let old_one_is_there = matches!(resource.action, Action::CreateThenDelete | Action::CreateThenForget | Action::ForgetThenCreate);
+        let old_one_is_there =
+            matches!(resource.action, Action::CreateThenDelete | Action::CreateThenForget | Action::ForgetThenCreate);
         let name = old_one_is_there.then(|| context.kept_name(id)).flatten()?;
         // On a type that the catalog lacks, an id that is the name shows that it is unique.
         let is_id = resource.before.first_text("id").is_some_and(|id| id.rsplit(['/', ':']).next() == Some(name));
         let (severity, at_apply) = match context.entry(id).map(|entry| entry.unique) {
-            Some(Some(Unique::Fails)) => (Severity::Critical, "The create fails because the name is taken, and the apply stops partway."),
-            Some(Some(Unique::Overwrites)) if resource.action.destroys() => {
-                (Severity::Critical, "The create overwrites the old object, and the destroy then deletes the only one. The apply reports success.")
+            Some(Some(Unique::Fails)) => {
+                (Severity::Critical, "The create fails because the name is taken, and the apply stops partway.")
             }
-            None if is_id => (Severity::Warning, "The name is this object's id, so the create either fails or is undone by the destroy that follows."),
+            Some(Some(Unique::Overwrites)) if resource.action.destroys() => (
+                Severity::Critical,
+                "The create overwrites the old object, and the destroy then deletes the only one. The apply reports success.",
+            ),
+            None if is_id => (
+                Severity::Warning,
+                "The name is this object's id, so the create either fails or is undone by the destroy that follows.",
+            ),
             _ => return None,
         };
         let path = context.name_path(id);
         let has_prefix = resource.before.find(&format!("{path}_prefix")).is_some();
-        let setting = if has_prefix { format!("{path}_prefix = {}", quoted(&format!("{name}-"))) } else { format!("{} = {}", path.rsplit('.').next()?, quoted(&format!("{name}-2"))) };
+        let setting = if has_prefix {
+            format!("{path}_prefix = {}", quoted(&format!("{name}-")))
+        } else {
+            format!("{} = {}", path.rsplit('.').next()?, quoted(&format!("{name}-2")))
+        };
         Some(Finding {
             at_apply: at_apply.into(),
             evidence: Evidence::attribute(id, resource, path).into_iter().chain(context.forcing_evidence(id)).collect(),

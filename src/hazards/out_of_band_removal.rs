@@ -17,13 +17,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn check(context: &Context<'_>) -> Vec<Finding> {
     let drift: FxHashMap<_, _> = context.plan.drift.iter().map(|drift| (&drift.address, drift)).collect();
-    let new_names: FxHashSet<&str> = context.resources().filter(|(_, resource)| resource.action == Action::Create).filter_map(|(id, resource)| {
-        resource.after.first_text(context.name_path(id)).or_else(|| resource.after.first_text("project_id"))
-    }).collect();
+    let new_names: FxHashSet<&str> = context
+        .resources()
+        .filter(|(_, resource)| resource.action == Action::Create)
+        .filter_map(|(id, resource)| {
+            resource.after.first_text(context.name_path(id)).or_else(|| resource.after.first_text("project_id"))
+        })
+        .collect();
     let check = |(id, resource): (ResourceId, &Resource)| match resource.action {
         Action::Unchanged => None,
         Action::Create => overwrite(context, id, &new_names),
-        _ => foreign_disks(context, id).or_else(|| managed_elsewhere(context, id)).or_else(|| reverted(context, id, drift.get(&resource.address)?)),
+        _ => foreign_disks(context, id)
+            .or_else(|| managed_elsewhere(context, id))
+            .or_else(|| reverted(context, id, drift.get(&resource.address)?)),
     };
     context.resources().filter_map(check).collect()
 }
@@ -40,20 +46,35 @@ fn foreign_disks(context: &Context<'_>, id: ResourceId) -> Option<Finding> {
     let (verb, at_apply) = if deleted {
         ("deletes", "The disk's file is deleted, with everything on it.")
     } else {
-        ("detaches", "The disk is detached and its file is kept, but the guest or the pod that has it mounted loses it at once.")
+        (
+            "detaches",
+            "The disk is detached and its file is kept, but the guest or the pod that has it mounted loses it at once.",
+        )
     };
-    let message = format!("{} {verb} {names}, which {} added outside Terraform.", resource.address, words::agree(disks.len(), "was", "were"));
+    let message = format!(
+        "{} {verb} {names}, which {} added outside Terraform.",
+        resource.address,
+        words::agree(disks.len(), "was", "were")
+    );
     let (fix, snippet) = if resource.action.destroys() {
         ("Drain the machine, so that whatever attached the disks detaches them, and plan again.", String::new())
     } else {
-        ("Declare the disk with attach = true, or leave this machine's disks to whatever attaches them:", ignore(context, id, list))
+        (
+            "Declare the disk with attach = true, or leave this machine's disks to whatever attaches them:",
+            ignore(context, id, list),
+        )
     };
     Some(Finding {
         at_apply: at_apply.into(),
         evidence: disks.into_iter().map(|disk| disk.evidence).collect(),
         fix: fix.into(),
         snippet,
-        ..context.finding(Rule::OutOfBandRemoval, if deleted { Severity::Critical } else { Severity::Warning }, id, message)
+        ..context.finding(
+            Rule::OutOfBandRemoval,
+            if deleted { Severity::Critical } else { Severity::Warning },
+            id,
+            message,
+        )
     })
 }
 
@@ -62,15 +83,34 @@ fn managed_elsewhere(context: &Context<'_>, id: ResourceId) -> Option<Finding> {
     let resource = context.resource(id);
     context.entry(id)?.members.iter().filter(|_| resource.action.updates()).find_map(|members| {
         let (path, after) = (format!("{}.id", members.list), resource.after.get(&members.list));
-        let stays = |other: &Resource| after.has_unknown() && after.items().is_empty() || after.items().iter().any(|item| item.find("name").is_some_and(|name| name == other.before.get("name")));
+        let stays = |other: &Resource| {
+            after.has_unknown() && after.items().is_empty()
+                || after
+                    .items()
+                    .iter()
+                    .any(|item| item.find("name").is_some_and(|name| name == other.before.get("name")))
+        };
         let holds = context.links.holds.of(id).iter().filter(|hold| hold.path.is(&path) && !context.still_holds(hold));
-        let holds: Vec<_> = holds.filter(|hold| context.resource(hold.held).survives() && !stays(context.resource(hold.held))).collect();
+        let holds: Vec<_> = holds
+            .filter(|hold| context.resource(hold.held).survives() && !stays(context.resource(hold.held)))
+            .collect();
         let related: Vec<ResourceId> = holds.iter().map(|hold| hold.held).collect();
-        let message = format!("The update of {} {} {}, which the plan shows as staying.", resource.address, verb(members.removal), context.addresses(&related));
+        let message = format!(
+            "The update of {} {} {}, which the plan shows as staying.",
+            resource.address,
+            verb(members.removal),
+            context.addresses(&related)
+        );
         (!holds.is_empty()).then(|| Finding {
-            at_apply: format!("The {} list is authoritative, so the provider removes whatever it does not name.", members.list),
+            at_apply: format!(
+                "The {} list is authoritative, so the provider removes whatever it does not name.",
+                members.list
+            ),
             evidence: holds.into_iter().map(super::users::evidence).collect(),
-            fix: format!("Manage them in one place. If that is their own resources, drop the inline {} blocks, or:", members.list),
+            fix: format!(
+                "Manage them in one place. If that is their own resources, drop the inline {} blocks, or:",
+                members.list
+            ),
             snippet: ignore(context, id, &members.list),
             related,
             ..context.finding(Rule::OutOfBandRemoval, Severity::Critical, id, message)
@@ -86,37 +126,83 @@ fn reverted(context: &Context<'_>, id: ResourceId, drift: &Resource) -> Option<F
     let resource = context.resource(id);
     let added = if resource.action.updates() { lost_parts(&drift.after, &drift.before) } else { Vec::new() };
     // Refresh also fills in attributes inside elements that were there all along. Only whole elements and keys count.
-    let was_added = |path: &Path, value: &Value| added.iter().any(|(at, new)| at.root() == path.root() && new == value && at.last_key() == path.last_key());
+    let was_added = |path: &Path, value: &Value| {
+        added.iter().any(|(at, new)| at.root() == path.root() && new == value && at.last_key() == path.last_key())
+    };
     let mut parts = lost_parts(&resource.before, &resource.after);
     parts.retain(|(path, value)| was_added(path, value) && path.root() != "tags_all");
-    let is_label = |path: &Path| path.keys().any(|key| key.ends_with("tags") || key.ends_with("labels") || key.ends_with("annotations"));
+    let is_label = |path: &Path| {
+        path.keys().any(|key| key.ends_with("tags") || key.ends_with("labels") || key.ends_with("annotations"))
+    };
     parts.sort_by_key(|(path, _)| is_label(path));
     let first = &parts.first()?.0;
     let (attribute, count) = (first.root(), parts.iter().filter(|(path, _)| path.root() == first.root()).count());
-    let members = context.entry(id).and_then(|entry| entry.members.iter().find(|members| members.list.split('.').next() == Some(attribute)));
+    let members = context
+        .entry(id)
+        .and_then(|entry| entry.members.iter().find(|members| members.list.split('.').next() == Some(attribute)));
     let removal = members.map(|members| members.removal);
     let entries = if count == 1 { "an entry".into() } else { format!("{count} entries") };
-    let message = format!("{} {} {entries} of {attribute} that {} added outside Terraform.", resource.address, removal.map_or("removes", verb), words::agree(count, "was", "were"));
+    let message = format!(
+        "{} {} {entries} of {attribute} that {} added outside Terraform.",
+        resource.address,
+        removal.map_or("removes", verb),
+        words::agree(count, "was", "were")
+    );
     let at_apply = match removal {
-        Some(Removal::Detaches) => "What was added is detached, not deleted, and whoever relies on it loses it at once.",
+        Some(Removal::Detaches) => {
+            "What was added is detached, not deleted, and whoever relies on it loses it at once."
+        }
         _ => "What was added is deleted, and whoever relies on it loses it at once.",
     };
     Some(Finding {
         at_apply: at_apply.into(),
-        evidence: parts.iter().map(|(path, value)| Evidence { resource: id, attribute: path.to_string(), text: words::brief(value), other: None }).collect(),
+        evidence: parts
+            .iter()
+            .map(|(path, value)| Evidence {
+                resource: id,
+                attribute: path.to_string(),
+                text: words::brief(value),
+                other: None,
+            })
+            .collect(),
         fix: "Find out who added it. Then add it to the configuration, or leave the attribute to them:".into(),
         snippet: ignore(context, id, attribute),
-        ..context.finding(Rule::OutOfBandRemoval, if is_label(first) { Severity::Note } else { Severity::Warning }, id, message)
+        ..context.finding(
+            Rule::OutOfBandRemoval,
+            if is_label(first) { Severity::Note } else { Severity::Warning },
+            id,
+            message,
+        )
     })
 }
 
 fn overwrite(context: &Context<'_>, id: ResourceId, new_names: &FxHashSet<&str>) -> Option<Finding> {
     let (resource, entry) = (context.resource(id), context.entry(id)?);
-    let overwrites = entry.overwrites.as_ref().filter(|overwrites| overwrites.when.as_ref().is_none_or(|when| when.test(&resource.after, false, None) == Truth::Yes))?;
+    let overwrites = entry.overwrites.as_ref().filter(|overwrites| {
+        overwrites.when.as_ref().is_none_or(|when| when.test(&resource.after, false, None) == Truth::Yes)
+    })?;
     // On something that this plan creates, nobody else has set anything yet.
-    let is_set = |by: &str| context.plan.config.block(&resource.address).is_none_or(|(_, block)| block.argument(by.split('.').next().unwrap_or(by)).is_some());
-    let is_new = |by: &str| resource.after.select(by).iter().any(|value| (**value == Value::Unknown && is_set(by)) || value.as_str().is_some_and(|name| new_names.contains(name)));
-    if entry.parents.iter().chain(&entry.uses).filter(|relation| !relation.optional).map(|relation| relation.by.as_str()).chain(["resource_group_name"]).any(is_new) {
+    let is_set = |by: &str| {
+        context
+            .plan
+            .config
+            .block(&resource.address)
+            .is_none_or(|(_, block)| block.argument(by.split('.').next().unwrap_or(by)).is_some())
+    };
+    let is_new = |by: &str| {
+        resource.after.select(by).iter().any(|value| {
+            (**value == Value::Unknown && is_set(by)) || value.as_str().is_some_and(|name| new_names.contains(name))
+        })
+    };
+    if entry
+        .parents
+        .iter()
+        .chain(&entry.uses)
+        .filter(|relation| !relation.optional)
+        .map(|relation| relation.by.as_str())
+        .chain(["resource_group_name"])
+        .any(is_new)
+    {
         return None;
     }
     Some(Finding {

@@ -19,11 +19,17 @@ pub fn check(context: &Context<'_>) -> Vec<Finding> {
         let (fix, snippet) = if resource.action.replaces() {
             ("Undo what forces the replacement, or accept this finding if it is intended.", String::new())
         } else {
-            ("Accept this finding if it is intended. To keep the object and only stop managing it:", context.keep_snippet(id))
+            (
+                "Accept this finding if it is intended. To keep the object and only stop managing it:",
+                context.keep_snippet(id),
+            )
         };
         Some(Finding {
             at_apply: "Terraform knows nothing of this protection, and goes ahead with the delete.".into(),
-            evidence: [Evidence::fact(id, format!("It matches the pattern {pattern}."), None)].into_iter().chain(context.forcing_evidence(id)).collect(),
+            evidence: [Evidence::fact(id, format!("It matches the pattern {pattern}."), None)]
+                .into_iter()
+                .chain(context.forcing_evidence(id))
+                .collect(),
             fix: fix.into(),
             snippet,
             ..context.finding(Rule::ProtectedDestroy, Severity::Critical, id, message)

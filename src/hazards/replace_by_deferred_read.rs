@@ -14,7 +14,11 @@ use crate::catalog::Severity;
 use crate::plan::{Action, Reason, Resource, ResourceId};
 
 pub fn check(context: &Context<'_>) -> Vec<Finding> {
-    context.resources().filter(|(_, resource)| resource.action.replaces()).filter_map(|(id, resource)| deferred(context, id, resource)).collect()
+    context
+        .resources()
+        .filter(|(_, resource)| resource.action.replaces())
+        .filter_map(|(id, resource)| deferred(context, id, resource))
+        .collect()
 }
 
 fn deferred(context: &Context<'_>, id: ResourceId, resource: &Resource) -> Option<Finding> {
@@ -34,7 +38,9 @@ fn deferred(context: &Context<'_>, id: ResourceId, resource: &Resource) -> Optio
         next += 1;
         for cause in &context.origins[read].causes {
             for source in cause.sources.iter().take(100) {
-                is_new_input |= context.resource(read).reason != Some(Reason::DependencyPending) && &*cause.to != "depends_on" && context.resource(*source).action.creates();
+                is_new_input |= context.resource(read).reason != Some(Reason::DependencyPending)
+                    && &*cause.to != "depends_on"
+                    && context.resource(*source).action.creates();
                 let list = if is_read(source) { &mut reads } else { &mut pending };
                 list.extend((!list.contains(source)).then_some(*source));
             }
@@ -43,9 +49,18 @@ fn deferred(context: &Context<'_>, id: ResourceId, resource: &Resource) -> Optio
     let attributes: Vec<&str> = forcing.iter().map(|cause| &*cause.to).collect();
     let message = format!(
         "{} is replaced only because {} {} not read until apply, which leaves {} unknown.",
-        resource.address, context.addresses(&related), words::agree(related.len(), "is", "are"), words::list(&attributes, attributes.len()),
+        resource.address,
+        context.addresses(&related),
+        words::agree(related.len(), "is", "are"),
+        words::list(&attributes, attributes.len()),
     );
-    let why = |&read: &ResourceId| Some(Evidence::fact(read, format!("It is read late because {}.", context.resource(read).reason.as_ref()?.words()), Some(id)));
+    let why = |&read: &ResourceId| {
+        Some(Evidence::fact(
+            read,
+            format!("It is read late because {}.", context.resource(read).reason.as_ref()?.words()),
+            Some(id),
+        ))
+    };
     let program = context.plan.program();
     let first = words::command(program, "apply", "target", pending.iter().map(|&id| &context.resource(id).address));
     let severity = if is_new_input { Severity::Note } else { context.data_severity(id).unwrap_or(Severity::Warning) };

@@ -39,12 +39,21 @@ impl Settings {
     /// Reads a config file.
     pub fn parse(toml: &str) -> Result<Self, SettingsError> {
         let file: File = toml::from_str(toml).map_err(|error: toml::de::Error| {
-            let line = 1 + error.span().and_then(|span| toml.get(..span.start)).map_or(0, |before| before.matches('\n').count());
+            let line = 1 + error
+                .span()
+                .and_then(|span| toml.get(..span.start))
+                .map_or(0, |before| before.matches('\n').count());
             SettingsError(format!("line {line}: {}", error.message()))
         })?;
         let check = |silence: Silence| match Rule::named(&silence.rule) {
-            None => Err(SettingsError(format!("there is no rule `{}`; the rules are {}", silence.rule, Rule::ALL.map(Rule::name).join(", ")))),
-            Some(_) if silence.reason.trim().is_empty() => Err(SettingsError(format!("give a reason for silencing `{}`", silence.rule))),
+            None => Err(SettingsError(format!(
+                "there is no rule `{}`; the rules are {}",
+                silence.rule,
+                Rule::ALL.map(Rule::name).join(", ")
+            ))),
+            Some(_) if silence.reason.trim().is_empty() => {
+                Err(SettingsError(format!("give a reason for silencing `{}`", silence.rule)))
+            }
             Some(rule) => Ok((rule, silence)),
         };
         let silence = file.silence.into_iter().map(check).collect::<Result<_, _>>()?;
@@ -54,7 +63,9 @@ impl Settings {
     /// Whether `text` is meant as a config file, whether or not it is a valid one.
     pub(crate) fn is_config(text: &str) -> bool {
         let first = text.lines().map(str::trim).find(|line| !line.is_empty() && !line.starts_with('#'));
-        first.is_some_and(|line| ["protect ", "protect=", "[[silence]]", "silence ", "[catalog"].iter().any(|start| line.starts_with(start)))
+        first.is_some_and(|line| {
+            ["protect ", "protect=", "[[silence]]", "silence ", "[catalog"].iter().any(|start| line.starts_with(start))
+        })
     }
 
     /// Lets the finding with this fingerprint through the gate. It stays visible.
@@ -68,7 +79,9 @@ impl Settings {
 
     /// The first pattern that protects an object.
     pub(crate) fn protection(&self, address: &crate::plan::Address, kind: &str) -> Option<&str> {
-        self.protect.iter().map(String::as_str).find(|pattern| matches(pattern, kind) || covers(pattern, address.as_str()) || covers(pattern, address.block()))
+        self.protect.iter().map(String::as_str).find(|pattern| {
+            matches(pattern, kind) || covers(pattern, address.as_str()) || covers(pattern, address.block())
+        })
     }
 
     pub(crate) fn silences(&self, finding: &Finding) -> bool {
@@ -77,8 +90,13 @@ impl Settings {
 
     fn silence_of(&self, finding: &Finding) -> Option<&Silence> {
         let address = crate::plan::Address::lenient(&finding.address);
-        let applies = |pattern: &str| matches(pattern, address.kind()) || covers(pattern, address.as_str()) || covers(pattern, address.block());
-        self.silence.iter().find(|(rule, silence)| *rule == finding.rule && silence.address.as_deref().is_none_or(applies)).map(|(_, silence)| silence)
+        let applies = |pattern: &str| {
+            matches(pattern, address.kind()) || covers(pattern, address.as_str()) || covers(pattern, address.block())
+        };
+        self.silence
+            .iter()
+            .find(|(rule, silence)| *rule == finding.rule && silence.address.as_deref().is_none_or(applies))
+            .map(|(_, silence)| silence)
     }
 
     pub(crate) fn waiver(&self, finding: &Finding) -> Option<Waiver> {
@@ -97,5 +115,7 @@ fn matches(pattern: &str, text: &str) -> bool {
     let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
     let (middle, end) = tail.rsplit_once('*').unwrap_or(("", tail));
     let inner = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(end));
-    inner.and_then(|inner| middle.split('*').try_fold(inner, |rest, part| rest.split_once(part).map(|(_, after)| after))).is_some()
+    inner
+        .and_then(|inner| middle.split('*').try_fold(inner, |rest, part| rest.split_once(part).map(|(_, after)| after)))
+        .is_some()
 }

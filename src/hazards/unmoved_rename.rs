@@ -19,7 +19,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 const MOST_CANDIDATES: usize = 64;
 
 pub fn check(context: &Context<'_>) -> Vec<Finding> {
-    let deletes: Vec<_> = context.destroys().filter(|(_, resource)| resource.action == Action::Delete && resource.deposed.is_none()).collect();
+    let deletes: Vec<_> = context
+        .destroys()
+        .filter(|(_, resource)| resource.action == Action::Delete && resource.deposed.is_none())
+        .collect();
     if deletes.is_empty() {
         return Vec::new();
     }
@@ -44,10 +47,20 @@ pub fn check(context: &Context<'_>) -> Vec<Finding> {
             return Some(managed_twice(context, id, twin));
         }
         let name = resource.before.first_text(context.name_path(id));
-        let keys = [(name, Some(resource.address.local())), (name, None), (None, Some(resource.address.local())), (None, None)];
+        let keys = [
+            (name, Some(resource.address.local())),
+            (name, None),
+            (None, Some(resource.address.local())),
+            (None, None),
+        ];
         let partner = keys.into_iter().find_map(|(name, local)| {
-            let candidates = new.get(&(kind(id), name, local)).filter(|candidates| candidates.len() <= MOST_CANDIDATES)?;
-            let scored = candidates.iter().rev().filter(|other| !taken.contains(*other)).filter_map(|&other| Some((likeness(context, id, other, name.is_some())?, other)));
+            let candidates =
+                new.get(&(kind(id), name, local)).filter(|candidates| candidates.len() <= MOST_CANDIDATES)?;
+            let scored = candidates
+                .iter()
+                .rev()
+                .filter(|other| !taken.contains(*other))
+                .filter_map(|&other| Some((likeness(context, id, other, name.is_some())?, other)));
             scored.max_by_key(|(score, _)| *score).map(|(_, other)| other)
         })?;
         taken.insert(partner);
@@ -60,31 +73,53 @@ pub fn check(context: &Context<'_>) -> Vec<Finding> {
 fn is_one_object(context: &Context<'_>, a: ResourceId, b: ResourceId) -> bool {
     let (first, second) = (&context.resource(a).before, &context.resource(b).before);
     let has_handle = crate::links::handles(context.resource(a), context.entry(a)).next().is_some();
-    let agree = ["arn", "self_link", context.name_path(a)].iter().all(|path| first.first_text(path) == second.first_text(path));
-    agree && same_scope(&context.places(a), first, second) && (has_handle || context.resource(b).importing || context.entry(a).is_some_and(|entry| entry.unique.is_some()))
+    let agree =
+        ["arn", "self_link", context.name_path(a)].iter().all(|path| first.first_text(path) == second.first_text(path));
+    agree
+        && same_scope(&context.places(a), first, second)
+        && (has_handle || context.resource(b).importing || context.entry(a).is_some_and(|entry| entry.unique.is_some()))
 }
 
 /// How many of the new resource's known settings the old object has, if it can be the same object.
 fn likeness(context: &Context<'_>, old: ResourceId, new: ResourceId, same_name: bool) -> Option<usize> {
     let (before, after) = (&context.resource(old).before, &context.resource(new).after);
-    let settings = after.entries().iter().filter(|(key, value)| !value.is_unset() && !value.has_unknown() && &**key != "tags_all");
-    let (same, different): (Vec<_>, Vec<_>) = settings.partition(|(key, value)| crate::diff::differences(before.get(key), value).is_empty());
+    let settings =
+        after.entries().iter().filter(|(key, value)| !value.is_unset() && !value.has_unknown() && &**key != "tags_all");
+    let (same, different): (Vec<_>, Vec<_>) =
+        settings.partition(|(key, value)| crate::diff::differences(before.get(key), value).is_empty());
     let is_unique = context.entry(old).is_some_and(|entry| entry.unique.is_some());
     let is_telling = |(_, value): &&(_, Value)| value.any(&mut |leaf| matches!(leaf, Value::Text(_)));
-    let plausible = if same_name { is_unique || same.len() > different.len() } else { different.is_empty() && same.iter().any(is_telling) };
-    let is_renumbering = context.resource(old).address.without_key() == context.resource(new).address.without_key() && !same_name && same.len() < 2;
+    let plausible = if same_name {
+        is_unique || same.len() > different.len()
+    } else {
+        different.is_empty() && same.iter().any(is_telling)
+    };
+    let is_renumbering = context.resource(old).address.without_key() == context.resource(new).address.without_key()
+        && !same_name
+        && same.len() < 2;
     (plausible && !is_renumbering && same_scope(&context.places(old), before, after)).then_some(same.len())
 }
 
 fn renamed(context: &Context<'_>, old: ResourceId, new: ResourceId) -> Finding {
     let (resource, from, to) = (context.resource(old), &context.resource(old).address, &context.resource(new).address);
-    let named = Evidence::attribute(old, resource, context.name_path(old)).filter(|_| context.resource(new).after.first_text(context.name_path(old)).is_some());
+    let named = Evidence::attribute(old, resource, context.name_path(old))
+        .filter(|_| context.resource(new).after.first_text(context.name_path(old)).is_some());
     let loss = context.entry(old).and_then(|entry| entry.data.as_ref()).map(|data| format!(", losing {},", data.what));
-    let message = format!("{from} and {to} {} the same {}, so it is destroyed and created again instead of moved.", if named.is_some() { "are" } else { "look like" }, context.noun(old));
+    let message = format!(
+        "{from} and {to} {} the same {}, so it is destroyed and created again instead of moved.",
+        if named.is_some() { "are" } else { "look like" },
+        context.noun(old)
+    );
     Finding {
         related: vec![new],
-        at_apply: format!("It is destroyed{} and nothing orders that against the create, which can fail on the name or be undone.", loss.unwrap_or_else(|| ",".into())),
-        evidence: vec![named.map_or_else(|| Evidence::fact(old, "Every known setting of the new resource equals this one's.".into(), Some(new)), |fact| Evidence { other: Some(new), ..fact })],
+        at_apply: format!(
+            "It is destroyed{} and nothing orders that against the create, which can fail on the name or be undone.",
+            loss.unwrap_or_else(|| ",".into())
+        ),
+        evidence: vec![named.map_or_else(
+            || Evidence::fact(old, "Every known setting of the new resource equals this one's.".into(), Some(new)),
+            |fact| Evidence { other: Some(new), ..fact },
+        )],
         fix: "Tell Terraform that it has moved, in the root module:".into(),
         snippet: words::moved_block(from.as_str(), to.as_str()),
         ..context.finding(Rule::UnmovedRename, context.data_severity(old).unwrap_or(Severity::Warning), old, message)
@@ -93,16 +128,26 @@ fn renamed(context: &Context<'_>, old: ResourceId, new: ResourceId) -> Finding {
 
 fn managed_twice(context: &Context<'_>, old: ResourceId, twin: ResourceId) -> Finding {
     let (resource, other) = (context.resource(old), context.resource(twin));
-    let message = format!("Destroying {} deletes the {} that {} goes on managing.", resource.address, context.noun(old), other.address);
+    let message = format!(
+        "Destroying {} deletes the {} that {} goes on managing.",
+        resource.address,
+        context.noun(old),
+        other.address
+    );
     let (fix, snippet) = if other.importing {
-        ("Use a moved block in the place of the import:", words::moved_block(resource.address.as_str(), other.address.as_str()))
+        (
+            "Use a moved block in the place of the import:",
+            words::moved_block(resource.address.as_str(), other.address.as_str()),
+        )
     } else {
         ("Drop the old address from state without destroying the object:", context.keep_snippet(old))
     };
     Finding {
         related: vec![twin],
         at_apply: "The real object is deleted, and state still lists it under the other address.".into(),
-        evidence: Vec::from_iter(Evidence::attribute(old, resource, "id").map(|fact| Evidence { other: Some(twin), ..fact })),
+        evidence: Vec::from_iter(
+            Evidence::attribute(old, resource, "id").map(|fact| Evidence { other: Some(twin), ..fact }),
+        ),
         fix: fix.into(),
         snippet,
         ..context.finding(Rule::UnmovedRename, Severity::Critical, old, message)

@@ -6,7 +6,19 @@ use crate::links::{Hold, HoldKind};
 use crate::plan::{Action, Reason, ResourceId};
 
 /// Attributes that store a value without the platform knowing what it names.
-const COPIES: [&str; 11] = ["value", "insecure_value", "environment", "env", "app_settings", "data", "triggers", "triggers_replace", "keepers", "user_data", "content"];
+const COPIES: [&str; 11] = [
+    "value",
+    "insecure_value",
+    "environment",
+    "env",
+    "app_settings",
+    "data",
+    "triggers",
+    "triggers_replace",
+    "keepers",
+    "user_data",
+    "content",
+];
 
 impl<'a> Context<'a> {
     pub fn in_use(&self, id: ResourceId) -> Option<InUse> {
@@ -18,12 +30,28 @@ impl<'a> Context<'a> {
         let held = self.resource(id);
         let is_use = |hold: &&Hold<'_>| {
             let holder = self.resource(hold.holder);
-            let is_copy = hold.path.keys().any(|key| COPIES.contains(&key)) || (&*holder.kind == "terraform_data" && (hold.path.root() == "output" || self.entry(id).is_some()));
+            let is_copy = hold.path.keys().any(|key| COPIES.contains(&key))
+                || (&*holder.kind == "terraform_data" && (hold.path.root() == "output" || self.entry(id).is_some()));
             // A network lists its subnets, and a disk its users: there the dependency runs the other way.
-            let points_back = || held.depends_on(holder) || self.links.holds.of(id).iter().any(|back| back.held == hold.holder && back.kind == HoldKind::Inside);
-            matches!(hold.kind, HoldKind::Name | HoldKind::Use) && !is_copy && !self.links.is_listed_user(hold) && (holder.depends_on(held) || !points_back())
+            let points_back = || {
+                held.depends_on(holder)
+                    || self
+                        .links
+                        .holds
+                        .of(id)
+                        .iter()
+                        .any(|back| back.held == hold.holder && back.kind == HoldKind::Inside)
+            };
+            matches!(hold.kind, HoldKind::Name | HoldKind::Use)
+                && !is_copy
+                && !self.links.is_listed_user(hold)
+                && (holder.depends_on(held) || !points_back())
         };
-        if self.in_use(id) == Some(InUse::Harmless) { Vec::new() } else { self.links.holds.on(id).filter(is_use).collect() }
+        if self.in_use(id) == Some(InUse::Harmless) {
+            Vec::new()
+        } else {
+            self.links.holds.on(id).filter(is_use).collect()
+        }
     }
 
     /// Whether the holder's new values still have what it held.
@@ -35,14 +63,20 @@ impl<'a> Context<'a> {
     /// Whether this plan removes a separate resource that joins the two, such as an attachment.
     pub fn is_detached_by_another(&self, held: ResourceId, holder: ResourceId) -> bool {
         let names = |attachment: ResourceId, other: ResourceId| {
-            self.resource(attachment).depends_on(self.resource(other)) || self.links.holds.of(attachment).iter().any(|hold| hold.held == other)
+            self.resource(attachment).depends_on(self.resource(other))
+                || self.links.holds.of(attachment).iter().any(|hold| hold.held == other)
         };
-        self.links.holds.on(held).take(200).any(|hold| hold.holder != holder && self.resource(hold.holder).action.destroys() && names(hold.holder, holder))
+        self.links.holds.on(held).take(200).any(|hold| {
+            hold.holder != holder && self.resource(hold.holder).action.destroys() && names(hold.holder, holder)
+        })
     }
 
     /// Whether an expression of the holder sets the attribute. One that none sets only mirrors the platform.
     pub fn is_configured(&self, hold: &Hold<'_>) -> bool {
-        self.plan.config.block(&self.resource(hold.holder).address).is_some_and(|(_, block)| block.argument(hold.path.root()).is_some())
+        self.plan
+            .config
+            .block(&self.resource(hold.holder).address)
+            .is_some_and(|(_, block)| block.argument(hold.path.root()).is_some())
     }
 
     /// Whether the object's whole block has left the configuration.
@@ -62,7 +96,12 @@ impl<'a> Context<'a> {
 }
 
 pub fn evidence(hold: &Hold<'_>) -> Evidence {
-    Evidence { resource: hold.holder, attribute: hold.path.to_string(), text: words::brief(hold.value), other: Some(hold.held) }
+    Evidence {
+        resource: hold.holder,
+        attribute: hold.path.to_string(),
+        text: words::brief(hold.value),
+        other: Some(hold.held),
+    }
 }
 
 /// The first hold of each holder.

@@ -7,7 +7,11 @@ pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>, count: usize) -> 
     let shown = if count > 3 { 2 } else { count };
     let mut names: Vec<String> = items.into_iter().take(shown).map(|item| item.as_ref().into()).collect();
     let last = if count > shown { Some(format!("{} more", count - shown)) } else { names.pop() };
-    if names.is_empty() { last.unwrap_or_default() } else { format!("{} and {}", names.join(", "), last.unwrap_or_default()) }
+    if names.is_empty() {
+        last.unwrap_or_default()
+    } else {
+        format!("{} and {}", names.join(", "), last.unwrap_or_default())
+    }
 }
 
 /// "1 change" or "2 changes".
@@ -23,7 +27,10 @@ pub fn agree<'a>(number: usize, one: &'a str, several: &'a str) -> &'a str {
 /// A value on one short line.
 pub fn brief(value: &Value) -> String {
     let set = value.entries().iter().filter(|(_, item)| !item.is_unset());
-    clip(&if value.entries().is_empty() { value.to_string() } else { Value::Map(set.cloned().collect()).to_string() }, 160)
+    clip(
+        &if value.entries().is_empty() { value.to_string() } else { Value::Map(set.cloned().collect()).to_string() },
+        160,
+    )
 }
 
 pub fn clip(text: &str, most: usize) -> String {
@@ -32,7 +39,8 @@ pub fn clip(text: &str, most: usize) -> String {
 
 /// One word for a POSIX shell.
 pub fn shell(word: &str) -> String {
-    let is_plain = !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./=".contains(&byte));
+    let is_plain =
+        !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-./=".contains(&byte));
     if is_plain { word.into() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }
 
@@ -75,7 +83,8 @@ mod tests {
     #[cfg(unix)]
     fn the_shell_reads_a_quoted_word_back_unchanged() {
         let word = r#"-target=a.b["it's $(x) `y` \ ;"]"#;
-        let output = std::process::Command::new("sh").args(["-c", &format!("printf %s {}", shell(word))]).output().unwrap();
+        let output =
+            std::process::Command::new("sh").args(["-c", &format!("printf %s {}", shell(word))]).output().unwrap();
         assert_eq!(String::from_utf8_lossy(&output.stdout), word);
     }
 }

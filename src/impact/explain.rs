@@ -33,7 +33,13 @@ struct Selection<'a> {
 
 impl<'a> Explainer<'a> {
     pub fn new(links: &'a Links<'a>, differences: &'a [Vec<Difference>]) -> Self {
-        Self { links, differences, sources: FxHashMap::default(), changed: FxHashMap::default(), selections: FxHashMap::default() }
+        Self {
+            links,
+            differences,
+            sources: FxHashMap::default(),
+            changed: FxHashMap::default(),
+            selections: FxHashMap::default(),
+        }
     }
 
     pub fn origin(&mut self, id: ResourceId) -> Origin {
@@ -47,18 +53,32 @@ impl<'a> Explainer<'a> {
         }
         let block = self.links.plan.config.block(&resource.address);
         let (mut causes, mut own) = (Vec::new(), false);
-        let mut attributes: Vec<(&str, &[Difference])> =
-            self.differences[id].chunk_by(|a, b| a.path.root() == b.path.root()).map(|changes| (changes[0].path.root(), changes)).collect();
+        let mut attributes: Vec<(&str, &[Difference])> = self.differences[id]
+            .chunk_by(|a, b| a.path.root() == b.path.root())
+            .map(|changes| (changes[0].path.root(), changes))
+            .collect();
         // A forcing attribute can be absent from the diff: a hand-edited plan, or a change inside a secret.
-        let unseen: Vec<&str> = resource.replace_paths.iter().map(|path| path.root()).filter(|root| attributes.iter().all(|(name, _)| name != root)).collect();
+        let unseen: Vec<&str> = resource
+            .replace_paths
+            .iter()
+            .map(|path| path.root())
+            .filter(|root| attributes.iter().all(|(name, _)| name != root))
+            .collect();
         attributes.extend(unseen.into_iter().map(|root| (root, &[][..])));
         for (attribute, changes) in attributes {
             let forces = resource.replace_paths.iter().any(|path| path.root() == attribute);
             let configured = block.and_then(|(_, block)| block.argument(attribute)).is_some();
             let found = self.attribute(id, attribute, changes, forces || configured || !replaces);
-            let is_explained = |change: &Difference| change.after == Value::Unknown && !(configured || forces) || found.iter().any(|cause| self.explains(cause, change));
+            let is_explained = |change: &Difference| {
+                change.after == Value::Unknown && !(configured || forces)
+                    || found.iter().any(|cause| self.explains(cause, change))
+            };
             // An attribute that no expression sets follows the others: `tags_all`, a version, an etag.
-            let decides = if replaces && !resource.replace_paths.is_empty() { forces } else { !replaces && (configured || block.is_none() || !found.is_empty() || is_block(changes)) };
+            let decides = if replaces && !resource.replace_paths.is_empty() {
+                forces
+            } else {
+                !replaces && (configured || block.is_none() || !found.is_empty() || is_block(changes))
+            };
             own |= decides && (changes.is_empty() && found.is_empty() || !changes.iter().all(is_explained));
             causes.extend(found.into_iter().map(|cause| Cause { forces, ..cause }));
         }
@@ -89,13 +109,27 @@ impl<'a> Explainer<'a> {
 
     /// Whether a cause accounts for one difference: an unknown, or the same old or new value as its source's.
     fn explains(&self, cause: &Cause, change: &Difference) -> bool {
-        change.after.has_unknown() || cause.sources.iter().take(8).any(|&source| carries(&self.links.plan.resources[source], &self.differences[source], &cause.from, change))
+        change.after.has_unknown()
+            || cause.sources.iter().take(8).any(|&source| {
+                carries(&self.links.plan.resources[source], &self.differences[source], &cause.from, change)
+            })
     }
 
-    fn sources(&mut self, id: ResourceId, attribute: &str, module: ModuleId, block: &Block, references: &[Reference]) -> Rc<Sources> {
+    fn sources(
+        &mut self,
+        id: ResourceId,
+        attribute: &str,
+        module: ModuleId,
+        block: &Block,
+        references: &[Reference],
+    ) -> Rc<Sources> {
         let links = self.links;
         let new = || Rc::new(Sources::new(&links.plan.config, &links.blocks, module, references, &block.repeat));
-        if links.blocks.instances[links.blocks.of[id]].len() == 1 { new() } else { self.sources.entry((links.blocks.of[id], attribute.into())).or_insert_with(new).clone() }
+        if links.blocks.instances[links.blocks.of[id]].len() == 1 {
+            new()
+        } else {
+            self.sources.entry((links.blocks.of[id], attribute.into())).or_insert_with(new).clone()
+        }
     }
 
     /// `by_value` allows a cause that only the old value shows.
@@ -108,25 +142,66 @@ impl<'a> Explainer<'a> {
         }
         let unknown = changes.is_empty() || changes.iter().any(|change| change.after.has_unknown());
         // The objects whose old identity this attribute held, and holds no longer.
-        let released: Vec<&Hold<'_>> = links.holds.of(id).iter().filter(|hold| hold.path.root() == attribute && self.is_released(hold, changes)).collect();
-        let cause = |sources, from: &str, assumed| Cause { sources, from: from.into(), to: attribute.into(), forces: false, assumed };
+        let released: Vec<&Hold<'_>> = links
+            .holds
+            .of(id)
+            .iter()
+            .filter(|hold| hold.path.root() == attribute && self.is_released(hold, changes))
+            .collect();
+        let cause = |sources, from: &str, assumed| Cause {
+            sources,
+            from: from.into(),
+            to: attribute.into(),
+            forces: false,
+            assumed,
+        };
         let (mut causes, mut weak) = (Vec::new(), Vec::new());
 
-        let sources = block.zip(references).map(|((module, block), references)| self.sources(id, attribute, module, block, references));
-        for source in sources.iter().flat_map(|sources| &sources.found).filter(|source| source.block != links.blocks.of[id]) {
+        let sources = block
+            .zip(references)
+            .map(|((module, block), references)| self.sources(id, attribute, module, block, references));
+        for source in
+            sources.iter().flat_map(|sources| &sources.found).filter(|source| source.block != links.blocks.of[id])
+        {
             let selection = self.select(resource, source, if unknown { Need::BecomeUnknown } else { Need::Differ });
-            let held: Vec<_> = released.iter().filter(|hold| links.blocks.of[hold.held] == source.block && source.key.as_deref().is_none_or(|key| links.plan.resources[hold.held].address.key() == key)).collect();
+            let held: Vec<_> = released
+                .iter()
+                .filter(|hold| {
+                    links.blocks.of[hold.held] == source.block
+                        && source.key.as_deref().is_none_or(|key| links.plan.resources[hold.held].address.key() == key)
+                })
+                .collect();
             let from = source.attribute.as_deref().or(held.first().map(|hold| hold.attribute)).unwrap_or_default();
-            let own_key = selection.by_key.get(resource.address.key()).filter(|_| sources.as_ref().is_some_and(|sources| sources.by_own_key));
-            let group = if held.is_empty() { own_key.unwrap_or(&selection.all).clone() } else { group(held.iter().map(|hold| hold.held)) };
+            let own_key = selection
+                .by_key
+                .get(resource.address.key())
+                .filter(|_| sources.as_ref().is_some_and(|sources| sources.by_own_key));
+            let group = if held.is_empty() {
+                own_key.unwrap_or(&selection.all).clone()
+            } else {
+                group(held.iter().map(|hold| hold.held))
+            };
             let found = cause(group, from, false);
             // It holds an instance of this block that stays as it is, so it picks that one and not these.
-            let picks_other = || links.holds.of(id).iter().any(|hold| hold.path.root() == attribute && links.blocks.of[hold.held] == source.block);
+            let picks_other = || {
+                links
+                    .holds
+                    .of(id)
+                    .iter()
+                    .any(|hold| hold.path.root() == attribute && links.blocks.of[hold.held] == source.block)
+            };
             let Some(&first) = found.sources.first() else { continue };
             let only_updated = source.attribute.is_none() && links.plan.resources[first].action.updates();
             match held.is_empty() {
                 true if !unknown && !changes.iter().any(|change| self.explains(&found, change)) => {}
-                true if unknown && (only_updated || (source.key.is_none() && links.plan.resources[first].action != Action::Create && picks_other())) => weak.push(found),
+                true if unknown
+                    && (only_updated
+                        || (source.key.is_none()
+                            && links.plan.resources[first].action != Action::Create
+                            && picks_other())) =>
+                {
+                    weak.push(found)
+                }
                 _ => causes.push(found),
             }
         }
@@ -138,12 +213,19 @@ impl<'a> Explainer<'a> {
                 let is_linked = resource.depends_on(held) || resource.stored.is_none() || references.is_some();
                 let is_named = causes.iter().any(|cause| cause.sources.binary_search(&hold.held).is_ok());
                 // An object that has left the configuration is not referred to: the same edit removed both.
-                if is_linked && !is_named && (held.action != Action::Delete || links.plan.config.block(&held.address).is_some()) {
+                if is_linked
+                    && !is_named
+                    && (held.action != Action::Delete || links.plan.config.block(&held.address).is_some())
+                {
                     causes.push(cause(group([hold.held]), hold.attribute, true));
                 }
             }
             if causes.is_empty() && weak.is_empty() && sources.is_some_and(|sources| sources.hidden) {
-                causes = self.behind_local(id, changes, unknown).into_iter().map(|(source, from)| cause(group([source]), &from, true)).collect();
+                causes = self
+                    .behind_local(id, changes, unknown)
+                    .into_iter()
+                    .map(|(source, from)| cause(group([source]), &from, true))
+                    .collect();
             }
         }
         let mut causes = if causes.is_empty() { weak } else { causes };
@@ -153,7 +235,9 @@ impl<'a> Explainer<'a> {
 
     fn is_released(&self, hold: &Hold<'_>, changes: &[Difference]) -> bool {
         let held = &self.links.plan.resources[hold.held];
-        let differs = held.after.get(hold.attribute) != held.before.get(hold.attribute) && held.is_touched() && !held.action.forgets();
+        let differs = held.after.get(hold.attribute) != held.before.get(hold.attribute)
+            && held.is_touched()
+            && !held.action.forgets();
         differs && changes.iter().any(|change| change.before.any(&mut |leaf| leaf == hold.value))
     }
 
@@ -162,13 +246,22 @@ impl<'a> Explainer<'a> {
     fn behind_local(&mut self, id: ResourceId, changes: &[Difference], unknown: bool) -> Vec<(ResourceId, String)> {
         let (links, resource) = (self.links, &self.links.plan.resources[id]);
         let blocks = resource.stored.iter().flat_map(|names| names.iter()).filter_map(|name| links.blocks.named(name));
-        let candidates: Vec<ResourceId> = blocks.flat_map(|block| self.near(resource, block).iter().take(50).copied().collect::<Vec<_>>()).collect();
+        let candidates: Vec<ResourceId> =
+            blocks.flat_map(|block| self.near(resource, block).iter().take(50).copied().collect::<Vec<_>>()).collect();
         let mut found = Vec::new();
         for &source in &candidates {
-            let moved = |own: &&Difference| changes.iter().any(|change| is_same_move(own, change) && own.before.as_str().is_none_or(|text| text.len() >= 4) && !own.before.is_unset());
+            let moved = |own: &&Difference| {
+                changes.iter().any(|change| {
+                    is_same_move(own, change)
+                        && own.before.as_str().is_none_or(|text| text.len() >= 4)
+                        && !own.before.is_unset()
+                })
+            };
             found.extend(self.differences[source].iter().find(moved).map(|own| (source, own.path.to_string())));
         }
-        let mut fresh = candidates.into_iter().filter(|&source| links.plan.resources[source].action.creates() || links.plan.resources[source].action == Action::Read);
+        let mut fresh = candidates.into_iter().filter(|&source| {
+            links.plan.resources[source].action.creates() || links.plan.resources[source].action == Action::Read
+        });
         match (found.is_empty() && unknown, fresh.next(), fresh.next()) {
             (true, Some(only), None) => vec![(only, String::new())],
             _ => found,
@@ -180,18 +273,41 @@ impl<'a> Explainer<'a> {
         let (links, resource) = (self.links, &self.links.plan.resources[id]);
         let config = &links.plan.config;
         let Some((module, block)) = config.block(&resource.address) else { return Vec::new() };
-        let cause = |sources: Group, from: Option<Text>, assumed| (!sources.is_empty()).then(|| Cause { sources, from: from.unwrap_or_default(), to: argument.into(), forces: false, assumed });
+        let cause = |sources: Group, from: Option<Text>, assumed| {
+            (!sources.is_empty()).then(|| Cause {
+                sources,
+                from: from.unwrap_or_default(),
+                to: argument.into(),
+                forces: false,
+                assumed,
+            })
+        };
         if argument == "replace_triggered_by" && !links.plan.exact {
-            let visible = Sources::new(config, &links.blocks, module, &Vec::from_iter(block.references().cloned()), &[]);
-            let blocks = resource.stored.iter().flat_map(|names| names.iter()).filter_map(|name| links.blocks.named(name));
-            let is_neighbour = |block: &BlockId| links.plan.resources[links.blocks.instances[*block][0]].address.module_block() == resource.address.module_block();
-            let (named, hidden): (Vec<_>, Vec<_>) = blocks.filter(is_neighbour).partition(|block| visible.found.iter().any(|source| source.block == *block));
-            let mut changed = |blocks: Vec<BlockId>| -> Vec<Cause> { blocks.into_iter().filter_map(|block| cause(self.near(resource, block).into(), None, true)).collect() };
+            let visible =
+                Sources::new(config, &links.blocks, module, &Vec::from_iter(block.references().cloned()), &[]);
+            let blocks =
+                resource.stored.iter().flat_map(|names| names.iter()).filter_map(|name| links.blocks.named(name));
+            let is_neighbour = |block: &BlockId| {
+                links.plan.resources[links.blocks.instances[*block][0]].address.module_block()
+                    == resource.address.module_block()
+            };
+            let (named, hidden): (Vec<_>, Vec<_>) = blocks
+                .filter(is_neighbour)
+                .partition(|block| visible.found.iter().any(|source| source.block == *block));
+            let mut changed = |blocks: Vec<BlockId>| -> Vec<Cause> {
+                blocks.into_iter().filter_map(|block| cause(self.near(resource, block).into(), None, true)).collect()
+            };
             return Some(changed(hidden)).filter(|causes| !causes.is_empty()).unwrap_or_else(|| changed(named));
         }
-        let mut lists = vec![(module, if argument == "depends_on" { Vec::from_iter(block.references().cloned()) } else { block.triggers.clone() })];
-        let enclosing = std::iter::successors(Some(module), |&module| config.modules[module].parent).filter(|_| argument == "depends_on");
-        lists.extend(enclosing.filter_map(|module| Some((config.modules[module].parent?, config.modules[module].call.depends_on.clone()))));
+        let mut lists = vec![(
+            module,
+            if argument == "depends_on" { Vec::from_iter(block.references().cloned()) } else { block.triggers.clone() },
+        )];
+        let enclosing = std::iter::successors(Some(module), |&module| config.modules[module].parent)
+            .filter(|_| argument == "depends_on");
+        lists.extend(enclosing.filter_map(|module| {
+            Some((config.modules[module].parent?, config.modules[module].call.depends_on.clone()))
+        }));
         let mut causes = Vec::new();
         for (module, references) in lists {
             let mut sources = Sources::new(config, &links.blocks, module, &references, &[]);
@@ -240,26 +356,46 @@ impl<'a> Explainer<'a> {
             let resource = &resources[id];
             let (address, attribute) = (&resource.address, source.attribute.as_deref());
             let placed = source.key.as_deref().is_none_or(|key| address.key() == key || address.key().is_empty())
-                && source.module_keys.iter().all(|(depth, key)| address.modules().get(*depth).is_some_and(|(_, own)| *own == &**key));
+                && source
+                    .module_keys
+                    .iter()
+                    .all(|(depth, key)| address.modules().get(*depth).is_some_and(|(_, own)| *own == &**key));
             let value = attribute.map_or(&resource.after, |name| resource.after.get(name));
-            placed && address.module().starts_with(module) && match need {
-                Need::BecomeUnknown => value.has_unknown() || (resource.action == Action::Read && *value == Value::Null),
-                Need::Differ => resource.action == Action::Create || differences[id].iter().any(|change| attribute.is_none_or(|name| change.path.root() == name)),
-                Need::Change => true,
-            }
+            placed
+                && address.module().starts_with(module)
+                && match need {
+                    Need::BecomeUnknown => {
+                        value.has_unknown() || (resource.action == Action::Read && *value == Value::Null)
+                    }
+                    Need::Differ => {
+                        resource.action == Action::Create
+                            || differences[id]
+                                .iter()
+                                .any(|change| attribute.is_none_or(|name| change.path.root() == name))
+                    }
+                    Need::Change => true,
+                }
         };
         let all: Group = if is_shared {
             self.changed_in(source.block, source.shared_depth, module).iter().copied().filter(fits).collect()
         } else {
-            links.blocks.instances[source.block].iter().copied().filter(|&id| resources[id].action != Action::Unchanged).filter(fits).collect()
+            links.blocks.instances[source.block]
+                .iter()
+                .copied()
+                .filter(|&id| resources[id].action != Action::Unchanged)
+                .filter(fits)
+                .collect()
         };
         let mut by_key: FxHashMap<&str, Vec<ResourceId>> = FxHashMap::default();
         for &id in all.iter().filter(|_| all.len() > 1) {
             let address = &resources[id].address;
-            let key = Some(address.key()).filter(|key| !key.is_empty()).or(address.modules().get(source.shared_depth).map(|(_, key)| *key));
+            let key = Some(address.key())
+                .filter(|key| !key.is_empty())
+                .or(address.modules().get(source.shared_depth).map(|(_, key)| *key));
             by_key.entry(key.unwrap_or_default()).or_default().push(id);
         }
-        let selection = Rc::new(Selection { all, by_key: by_key.into_iter().map(|(key, ids)| (key, ids.into())).collect() });
+        let selection =
+            Rc::new(Selection { all, by_key: by_key.into_iter().map(|(key, ids)| (key, ids.into())).collect() });
         if is_shared {
             self.selections.insert((source.clone(), module, need), selection.clone());
         }
@@ -278,24 +414,35 @@ fn group(ids: impl IntoIterator<Item = ResourceId>) -> Group {
 fn is_block(changes: &[Difference]) -> bool {
     changes.iter().any(|change| {
         let in_element = matches!(change.path.0.get(1), Some(crate::plan::Step::Index(_)));
-        in_element && (change.path.0.len() > 2 || [&change.before, &change.after].iter().any(|value| matches!(value, Value::Map(_))))
+        in_element
+            && (change.path.0.len() > 2
+                || [&change.before, &change.after].iter().any(|value| matches!(value, Value::Map(_))))
     })
 }
 
 /// Whether `whole` is `part`, or a text or collection with it inside.
 fn includes(whole: &Value, part: &Value) -> bool {
-    !part.is_empty() && (whole == part || whole.any(&mut |leaf| leaf == part || leaf.as_str().zip(part.as_str()).is_some_and(|(text, part)| text.contains(part))))
+    !part.is_empty()
+        && (whole == part
+            || whole.any(&mut |leaf| {
+                leaf == part || leaf.as_str().zip(part.as_str()).is_some_and(|(text, part)| text.contains(part))
+            }))
 }
 
 /// Whether `change` goes from the old value of `own` to its new one. A list element changes as a removal and an addition.
 fn is_same_move(own: &Difference, change: &Difference) -> bool {
-    let (from, to) = (includes(&change.before, &own.before), includes(&change.after, &own.after) || (own.after == Value::Unknown && change.after.has_unknown()));
+    let (from, to) = (
+        includes(&change.before, &own.before),
+        includes(&change.after, &own.after) || (own.after == Value::Unknown && change.after.has_unknown()),
+    );
     (from || to) && (from || change.before == Value::Null) && (to || change.after == Value::Null)
 }
 
 /// Whether a known change is the source's own change to `attribute`, passed on.
 fn carries(source: &Resource, own: &[Difference], attribute: &str, change: &Difference) -> bool {
-    let values = |object: &'_ Value| if attribute.is_empty() { object.get("name").clone() } else { object.get(attribute).clone() };
+    let values = |object: &'_ Value| {
+        if attribute.is_empty() { object.get("name").clone() } else { object.get(attribute).clone() }
+    };
     match source.action {
         Action::Delete => change.after == Value::Null || includes(&change.before, &values(&source.before)),
         Action::Create => includes(&change.after, &values(&source.after)),

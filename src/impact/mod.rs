@@ -49,20 +49,30 @@ pub fn origins(links: &Links<'_>, differences: &[Vec<Difference>]) -> Vec<Origin
 pub fn roots(origins: &[&Origin]) -> Vec<Group> {
     // Groups are nodes too, after the resources.
     let (count, mut groups, mut numbers) = (origins.len(), Vec::<&Group>::new(), FxHashMap::default());
-    let followed: Vec<Vec<usize>> = origins.iter().map(|origin| {
-        let causes = origin.causes.iter().filter(|_| origin.merely_follows);
-        // What forces a replacement is its cause; other values merely come along.
-        let forced = origin.causes.iter().any(|cause| cause.forces);
-        causes.filter(|cause| cause.forces || !forced).map(|cause| *numbers.entry(cause.sources.as_ptr()).or_insert_with(|| {
-            groups.push(&cause.sources);
-            count + groups.len() - 1
-        })).collect()
-    }).collect();
-    let earlier = |node: usize| if node < count { followed[node].iter().copied() } else { groups[node - count].iter().copied() };
+    let followed: Vec<Vec<usize>> = origins
+        .iter()
+        .map(|origin| {
+            let causes = origin.causes.iter().filter(|_| origin.merely_follows);
+            // What forces a replacement is its cause; other values merely come along.
+            let forced = origin.causes.iter().any(|cause| cause.forces);
+            causes
+                .filter(|cause| cause.forces || !forced)
+                .map(|cause| {
+                    *numbers.entry(cause.sources.as_ptr()).or_insert_with(|| {
+                        groups.push(&cause.sources);
+                        count + groups.len() - 1
+                    })
+                })
+                .collect()
+        })
+        .collect();
+    let earlier =
+        |node: usize| if node < count { followed[node].iter().copied() } else { groups[node - count].iter().copied() };
 
     let mut roots = vec![Group::default(); count + groups.len()];
     for node in crate::graph::earliest_first(roots.len(), earlier) {
-        let (ends, inner): (Vec<usize>, Vec<usize>) = earlier(node).partition(|&other| other < count && roots[other].is_empty());
+        let (ends, inner): (Vec<usize>, Vec<usize>) =
+            earlier(node).partition(|&other| other < count && roots[other].is_empty());
         let mut parts: Vec<&Group> = inner.iter().map(|&other| &roots[other]).collect();
         parts.sort_by_key(|part| part.as_ptr());
         parts.dedup_by_key(|part| part.as_ptr());
@@ -70,7 +80,12 @@ pub fn roots(origins: &[&Origin]) -> Vec<Group> {
             [] if ends.is_empty() => continue,
             [only] if ends.is_empty() => Rc::clone(only),
             _ => {
-                let mut all: Vec<ResourceId> = parts.iter().flat_map(|part| part.iter().copied()).chain(ends).filter(|&root| root != node).collect();
+                let mut all: Vec<ResourceId> = parts
+                    .iter()
+                    .flat_map(|part| part.iter().copied())
+                    .chain(ends)
+                    .filter(|&root| root != node)
+                    .collect();
                 all.sort_unstable();
                 all.dedup();
                 all.into()

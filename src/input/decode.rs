@@ -22,7 +22,8 @@ pub fn decode(mut bytes: Vec<u8>) -> Result<Content, InputError> {
         [0xff, 0xfe, rest @ ..] | rest @ [1..=255, 0, 1..=255, 0, ..] => Content::Text(utf16(rest, u16::from_le_bytes)),
         [0xfe, 0xff, rest @ ..] | rest @ [0, 1..=255, 0, 1..=255, ..] => Content::Text(utf16(rest, u16::from_be_bytes)),
         _ => {
-            let mut text = String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
+            let mut text =
+                String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into());
             if text.starts_with('\u{feff}') {
                 text.remove(0);
             }

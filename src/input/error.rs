@@ -82,12 +82,22 @@ pub(super) fn identify(text: &str) -> InputError {
         InputError::EventStream
     } else if any(is_old_plan_line) {
         InputError::OldText
-    } else if any(|line| line.contains("Planning failed") || line.trim_start_matches(['│', ' ']).starts_with("Error: ")) {
+    } else if any(|line| line.contains("Planning failed") || line.trim_start_matches(['│', ' ']).starts_with("Error: "))
+    {
         InputError::PlanningFailed
     } else if any(|line| line.starts_with("# ") && line.ends_with(':')) && any(|line| line.starts_with("resource \"")) {
         InputError::State
     } else if any(|line| {
-        let opens = ["resource \"", "module \"", "variable \"", "provider \"", "data \"", "output \"", "terraform {", "locals {"];
+        let opens = [
+            "resource \"",
+            "module \"",
+            "variable \"",
+            "provider \"",
+            "data \"",
+            "output \"",
+            "terraform {",
+            "locals {",
+        ];
         opens.iter().any(|open| line.starts_with(open)) && line.contains('{')
     }) {
         InputError::Configuration
@@ -100,6 +110,7 @@ pub(super) fn identify(text: &str) -> InputError {
 pub(super) fn is_old_plan_line(line: &str) -> bool {
     let mut words = line.split_whitespace();
     let marked = matches!(words.next(), Some("+" | "-" | "~" | "-/+" | "<="));
-    let address = words.next().and_then(crate::plan::Address::parse).is_some_and(|address| address.kind().contains('_'));
+    let address =
+        words.next().and_then(crate::plan::Address::parse).is_some_and(|address| address.kind().contains('_'));
     (marked && address && words.next().is_none_or(|word| word.starts_with('('))) || line.ends_with("<computed>")
 }

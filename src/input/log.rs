@@ -73,8 +73,12 @@ impl Prefix {
             let after = part.skip(rest)?;
             if *part == Part::Bracket {
                 let inside = &rest[1..rest.len() - after.len() - 1];
-                let is_time = inside.trim_start().starts_with(|c: char| c.is_ascii_digit()) && !inside.contains(|c: char| c.is_lowercase() && c != 's' && c != 'm');
-                let is_label = LEVELS.iter().chain(&["command", "terragrunt"]).any(|word| word.eq_ignore_ascii_case(inside.trim()));
+                let is_time = inside.trim_start().starts_with(|c: char| c.is_ascii_digit())
+                    && !inside.contains(|c: char| c.is_lowercase() && c != 's' && c != 'm');
+                let is_label = LEVELS
+                    .iter()
+                    .chain(&["command", "terragrunt"])
+                    .any(|word| word.eq_ignore_ascii_case(inside.trim()));
                 unit = if is_time || is_label { unit } else { inside };
             }
             rest = after;

@@ -97,7 +97,11 @@ fn starts_plan(after_brace: &str, prefix: &Prefix) -> bool {
     let mut lines = head.lines();
     let same_line = lines.next().unwrap_or_default().trim_start();
     let next_lines = lines.take(8).map(|line| prefix.strip(line).map_or(line, |(_, rest)| rest).trim_start());
-    let first = if same_line.is_empty() { next_lines.into_iter().find(|line| line.starts_with(['"', '}'])) } else { Some(same_line) };
+    let first = if same_line.is_empty() {
+        next_lines.into_iter().find(|line| line.starts_with(['"', '}']))
+    } else {
+        Some(same_line)
+    };
     let key = first.and_then(|line| line.strip_prefix('"')?.split_once('"'));
     key.is_some_and(|(key, rest)| FIRST_KEYS.contains(&key) && (rest.is_empty() || rest.trim_start().starts_with(':')))
 }
@@ -139,7 +143,9 @@ fn read_at(text: &str, at: usize, prefix: &Prefix, unit: &str) -> Result<(Plan, 
     match json::read(&joined) {
         // Interleaved units have plans that start inside this one, so the search goes on from its first line.
         Ok((plan, _)) if !unit.is_empty() && pretty => Ok((plan, at + 1)),
-        Ok((plan, length)) => Ok((plan, ends.iter().find(|(joined, _)| *joined >= length).map_or(end, |(_, end)| *end))),
+        Ok((plan, length)) => {
+            Ok((plan, ends.iter().find(|(joined, _)| *joined >= length).map_or(end, |(_, end)| *end)))
+        }
         Err(truncated @ InputError::Truncated(_)) => Err(truncated),
         Err(_) => Err(placed(error, text, at)),
     }
@@ -165,7 +171,9 @@ fn is_chatter(line: &str) -> bool {
 
 /// Moves an error's position from the plan's start to the input's, and sees a cut where a line ends mid-plan.
 fn placed(error: InputError, text: &str, at: usize) -> InputError {
-    let (InputError::Damaged { line, column, cause } | InputError::NotJson { line, column, cause }) = error else { return error };
+    let (InputError::Damaged { line, column, cause } | InputError::NotJson { line, column, cause }) = error else {
+        return error;
+    };
     let compact = !text[at + 1..].starts_with(['\n', '\r', ' ']);
     let before = text[..at].matches('\n').count();
     if compact && line > 1 {

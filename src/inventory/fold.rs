@@ -7,7 +7,8 @@ use crate::plan::ResourceId;
 use std::collections::BTreeMap;
 
 /// The rules whose findings an answer bears on.
-const CHECKED: [Rule; 5] = [Rule::HiddenCascade, Rule::DestroyBeforeDetach, Rule::DeleteInUse, Rule::OutOfBandRemoval, Rule::LeftBehind];
+const CHECKED: [Rule; 5] =
+    [Rule::HiddenCascade, Rule::DestroyBeforeDetach, Rule::DeleteInUse, Rule::OutOfBandRemoval, Rule::LeftBehind];
 
 /// What the answers about one change come to.
 struct Outcome {
@@ -17,7 +18,12 @@ struct Outcome {
 }
 
 /// Updates `findings`, and gives the outcome for each change that was asked about.
-pub fn fold(findings: &mut Vec<Finding>, checks: &[Check], answers: &[Answer], address: impl Fn(ResourceId) -> String) -> Vec<(ResourceId, Live)> {
+pub fn fold(
+    findings: &mut Vec<Finding>,
+    checks: &[Check],
+    answers: &[Answer],
+    address: impl Fn(ResourceId) -> String,
+) -> Vec<(ResourceId, Live)> {
     let mut by_subject: BTreeMap<ResourceId, Vec<(&Check, &Answer)>> = BTreeMap::new();
     checks.iter().zip(answers).for_each(|pair| by_subject.entry(pair.0.subject).or_default().push(pair));
     let mut own: BTreeMap<ResourceId, Vec<usize>> = BTreeMap::new();
@@ -33,7 +39,11 @@ pub fn fold(findings: &mut Vec<Finding>, checks: &[Check], answers: &[Answer], a
             findings.push(raised(subject, &address(subject), &asked[0].0.question, &outcome));
         } else if bearing.is_empty() {
             // Whether anything uses it is worth knowing beside the loss of its data, which the answer does not ease.
-            own.iter().filter(|&&at| findings[at].rule == Rule::DataLoss).collect::<Vec<_>>().into_iter().for_each(|&at| findings[at].live = Some(outcome.live.clone()));
+            own.iter()
+                .filter(|&&at| findings[at].rule == Rule::DataLoss)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|&at| findings[at].live = Some(outcome.live.clone()));
         }
         for at in bearing {
             let finding = &mut findings[at];
@@ -48,7 +58,10 @@ pub fn fold(findings: &mut Vec<Finding>, checks: &[Check], answers: &[Answer], a
                     (finding.severity, finding.outside) = (Severity::Critical, outcome.outside.clone());
                 }
                 // Children that the plan itself places in a container are not eased by a list that lacks them.
-                LiveState::Clear if !finding.lists_casualties() && (finding.rule != Rule::DeleteInUse || finding.related.is_empty()) => {
+                LiveState::Clear
+                    if !finding.lists_casualties()
+                        && (finding.rule != Rule::DeleteInUse || finding.related.is_empty()) =>
+                {
                     finding.severity = Severity::Note;
                     finding.outside.clear();
                 }
@@ -61,7 +74,8 @@ pub fn fold(findings: &mut Vec<Finding>, checks: &[Check], answers: &[Answer], a
 }
 
 fn judge(asked: &[(&Check, &Answer)]) -> Outcome {
-    let (mut users, mut outside, mut doubts, mut skipped, mut sources, mut time) = (Vec::new(), Vec::new(), Vec::new(), false, Vec::new(), "");
+    let (mut users, mut outside, mut doubts, mut skipped, mut sources, mut time) =
+        (Vec::new(), Vec::new(), Vec::new(), false, Vec::new(), "");
     for (check, answer) in asked {
         let platform = check.question.platform();
         match answer {
@@ -85,26 +99,57 @@ fn judge(asked: &[(&Check, &Answer)]) -> Outcome {
     users.splice(0..0, outside.iter().cloned());
     let (state, mut text) = match (users.is_empty(), doubts.is_empty()) {
         (false, _) => {
-            let named = if users.len() > 8 { format!("{} and {} more", users[..8].join(", "), users.len() - 8) } else { users.join(", ") };
-            let share = if listed > 0 && !outside.is_empty() { format!(" {} of these {} not in the plan.", outside.len(), words::agree(outside.len(), "is", "are")) } else { String::new() };
+            let named = if users.len() > 8 {
+                format!("{} and {} more", users[..8].join(", "), users.len() - 8)
+            } else {
+                users.join(", ")
+            };
+            let share = if listed > 0 && !outside.is_empty() {
+                format!(" {} of these {} not in the plan.", outside.len(), words::agree(outside.len(), "is", "are"))
+            } else {
+                String::new()
+            };
             (LiveState::Confirmed, format!("At {time}, {sources} listed: {named}.{share} {}", doubts.join(" ")))
         }
         (true, false) => (LiveState::Unknown, doubts.join(" ")),
-        (true, true) => (LiveState::Clear, format!("At {time}, {sources} listed no user that this plan does not remove first.")),
+        (true, true) => {
+            (LiveState::Clear, format!("At {time}, {sources} listed no user that this plan does not remove first."))
+        }
     };
-    text += if skipped && state == LiveState::Clear { " Kubernetes was not asked: it is not in the inventory file." } else { "" };
+    text += if skipped && state == LiveState::Clear {
+        " Kubernetes was not asked: it is not in the inventory file."
+    } else {
+        ""
+    };
     Outcome { live: Live { state, text: text.trim().into() }, users, outside }
 }
 
 /// A finding that the plan alone could not raise.
 fn raised(subject: ResourceId, address: &str, question: &Question, outcome: &Outcome) -> Finding {
-    let users = words::count(outcome.users.len(), if matches!(question, Question::VmDisks { .. }) { "disk" } else { "object" });
+    let users =
+        words::count(outcome.users.len(), if matches!(question, Question::VmDisks { .. }) { "disk" } else { "object" });
     let uses = words::agree(outcome.users.len(), "uses", "use");
     let (rule, message, at_apply) = match question {
-        Question::VdcContents { .. } => (Rule::HiddenCascade, format!("{address} is destroyed with {users} still inside."), "With delete_recursive they are deleted too. Without it, the delete fails."),
-        Question::VmDisks { .. } => (Rule::OutOfBandRemoval, format!("{address} is destroyed with {users}, which the plan does not list."), "A disk that state does not know is not detached first, so it can be deleted with the machine."),
-        Question::GoogleDiskUsers { .. } => (Rule::DeleteInUse, format!("{address} is destroyed while {users} still {uses} it."), "The provider silently detaches the disk from every user, then deletes it."),
-        _ => (Rule::DeleteInUse, format!("{address} is destroyed while {users} still {uses} it."), "The platform refuses to delete an object that is attached, and what only points at it breaks."),
+        Question::VdcContents { .. } => (
+            Rule::HiddenCascade,
+            format!("{address} is destroyed with {users} still inside."),
+            "With delete_recursive they are deleted too. Without it, the delete fails.",
+        ),
+        Question::VmDisks { .. } => (
+            Rule::OutOfBandRemoval,
+            format!("{address} is destroyed with {users}, which the plan does not list."),
+            "A disk that state does not know is not detached first, so it can be deleted with the machine.",
+        ),
+        Question::GoogleDiskUsers { .. } => (
+            Rule::DeleteInUse,
+            format!("{address} is destroyed while {users} still {uses} it."),
+            "The provider silently detaches the disk from every user, then deletes it.",
+        ),
+        _ => (
+            Rule::DeleteInUse,
+            format!("{address} is destroyed while {users} still {uses} it."),
+            "The platform refuses to delete an object that is attached, and what only points at it breaks.",
+        ),
     };
     Finding {
         at_apply: at_apply.into(),

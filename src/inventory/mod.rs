@@ -13,17 +13,41 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub enum Question {
-    PolicyUsers { id: String },
-    VmDisks { vm: String },
-    VdcContents { id: String },
-    HostCluster { id: String },
-    GoogleDiskUsers { id: String },
-    KubernetesPolicyUsers { name: String },
-    KubernetesGoogleDisk { id: String },
-    KubernetesEbsVolume { id: String },
-    KubernetesVsphereDisk { vm: String, uuid: String, path: String },
+    PolicyUsers {
+        id: String,
+    },
+    VmDisks {
+        vm: String,
+    },
+    VdcContents {
+        id: String,
+    },
+    HostCluster {
+        id: String,
+    },
+    GoogleDiskUsers {
+        id: String,
+    },
+    KubernetesPolicyUsers {
+        name: String,
+    },
+    KubernetesGoogleDisk {
+        id: String,
+    },
+    KubernetesEbsVolume {
+        id: String,
+    },
+    KubernetesVsphereDisk {
+        vm: String,
+        uuid: String,
+        path: String,
+    },
     /// `id` is of a volume, a security group or a subnet.
-    Ec2Users { id: String, region: String, account: String },
+    Ec2Users {
+        id: String,
+        region: String,
+        account: String,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -41,8 +65,13 @@ pub enum Platform {
 #[serde(rename_all = "snake_case")]
 pub enum Answer {
     /// The whole list, at that time.
-    Users { users: Vec<User>, checked_at: String },
-    Unknown { reason: String },
+    Users {
+        users: Vec<User>,
+        checked_at: String,
+    },
+    Unknown {
+        reason: String,
+    },
     NotConfigured,
 }
 
@@ -90,8 +119,12 @@ impl Question {
             Self::VdcContents { id } => format!("What does {id} contain?"),
             Self::HostCluster { id } => format!("Is the host {id} still in a cluster?"),
             Self::GoogleDiskUsers { id } => format!("Which instances have {id} attached?"),
-            Self::KubernetesPolicyUsers { name } => format!("Which storage classes, volumes, claims and pods use the policy {name}?"),
-            Self::KubernetesGoogleDisk { id } | Self::KubernetesEbsVolume { id } | Self::KubernetesVsphereDisk { path: id, .. } => {
+            Self::KubernetesPolicyUsers { name } => {
+                format!("Which storage classes, volumes, claims and pods use the policy {name}?")
+            }
+            Self::KubernetesGoogleDisk { id }
+            | Self::KubernetesEbsVolume { id }
+            | Self::KubernetesVsphereDisk { path: id, .. } => {
                 format!("Which volumes, claims and pods use {id}?")
             }
             Self::Ec2Users { id, .. } => format!("Who is attached to {id}?"),
@@ -102,5 +135,9 @@ impl Question {
 /// One spelling for comparing ids: a link or URN comes down to its last part.
 fn tail(id: &str) -> String {
     let normal = crate::links::normal(id);
-    if normal.starts_with("projects/") { normal.into() } else { id.rsplit(':').next().unwrap_or(id).to_ascii_lowercase() }
+    if normal.starts_with("projects/") {
+        normal.into()
+    } else {
+        id.rsplit(':').next().unwrap_or(id).to_ascii_lowercase()
+    }
 }

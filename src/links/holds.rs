@@ -52,7 +52,8 @@ fn key(value: &Value) -> Option<Key<'_>> {
 }
 
 /// Attributes that describe an object. A name in one of them is no use of anything.
-const LABELS: [&str; 9] = ["name", "id", "tags", "tags_all", "labels", "description", "display_name", "annotation", "comment"];
+const LABELS: [&str; 9] =
+    ["name", "id", "tags", "tags_all", "labels", "description", "display_name", "annotation", "comment"];
 
 /// When more objects than this share a name, only the holder's own module tells which one is meant.
 const MOST_NAMESAKES: usize = 8;
@@ -68,12 +69,22 @@ struct Index<'a, 'b> {
 
 impl<'a> Holds<'a> {
     pub fn new(plan: &'a Plan, entries: &[Option<&'a Entry>], catalog: &'a Entries) -> Self {
-        let mut index = Index { resources: &plan.resources, entries, catalog, by_handle: FxHashMap::default(), by_name: FxHashMap::default(), by_module_and_name: FxHashMap::default() };
+        let mut index = Index {
+            resources: &plan.resources,
+            entries,
+            catalog,
+            by_handle: FxHashMap::default(),
+            by_name: FxHashMap::default(),
+            by_module_and_name: FxHashMap::default(),
+        };
         let managed = || plan.resources.iter().enumerate().filter(|(_, resource)| !resource.address.is_data());
         for (id, resource) in managed() {
             for (attribute, value) in handles(resource, entries[id]) {
                 let owners = key(value).map(|key| index.by_handle.entry(key).or_default());
-                owners.filter(|owners| owners.len() < MOST_NAMESAKES && owners.last().is_none_or(|(last, _)| *last != id)).into_iter().for_each(|owners| owners.push((id, attribute)));
+                owners
+                    .filter(|owners| owners.len() < MOST_NAMESAKES && owners.last().is_none_or(|(last, _)| *last != id))
+                    .into_iter()
+                    .for_each(|owners| owners.push((id, attribute)));
             }
             for name in names_of(resource, entries[id]).into_iter().map(normal) {
                 let owners = index.by_name.entry(name.clone()).or_default();
@@ -84,7 +95,11 @@ impl<'a> Holds<'a> {
         }
         for (name, owners) in index.by_name.iter().filter(|(_, owners)| owners.len() > MOST_NAMESAKES) {
             for &id in owners {
-                index.by_module_and_name.entry((plan.resources[id].address.module(), name.clone())).or_default().push(id);
+                index
+                    .by_module_and_name
+                    .entry((plan.resources[id].address.module(), name.clone()))
+                    .or_default()
+                    .push(id);
             }
         }
         let mut all = Vec::new();
@@ -98,7 +113,8 @@ impl<'a> Holds<'a> {
 
     /// What `holder` holds.
     pub fn of(&self, holder: ResourceId) -> &[Hold<'a>] {
-        &self.all[self.all.partition_point(|hold| hold.holder < holder)..self.all.partition_point(|hold| hold.holder <= holder)]
+        &self.all[self.all.partition_point(|hold| hold.holder < holder)
+            ..self.all.partition_point(|hold| hold.holder <= holder)]
     }
 
     /// Who holds `held`, in the order of the holders.
@@ -115,7 +131,8 @@ impl<'a> Index<'a, '_> {
             return;
         }
         let start = found.len();
-        let mut add = |held: ResourceId, attribute, kind| match found[start..].iter_mut().find(|hold| hold.held == held) {
+        let mut add = |held: ResourceId, attribute, kind| match found[start..].iter_mut().find(|hold| hold.held == held)
+        {
             Some(hold) => hold.kind = hold.kind.max(kind),
             // The old and new object of one address, or two addresses of one object, do not use each other.
             None if held == holder || self.resources[held].address == resource.address => {}
@@ -128,10 +145,16 @@ impl<'a> Index<'a, '_> {
         let Value::Text(text) = value else { return };
 
         let relations = self.entries[holder].into_iter().flat_map(|entry| {
-            entry.parents.iter().map(|relation| (relation, HoldKind::Inside)).chain(entry.uses.iter().map(|relation| (relation, HoldKind::Use)))
+            entry
+                .parents
+                .iter()
+                .map(|relation| (relation, HoldKind::Inside))
+                .chain(entry.uses.iter().map(|relation| (relation, HoldKind::Use)))
         });
         for (relation, kind) in relations.filter(|(relation, _)| path.is(&relation.by)) {
-            self.related(resource, relation, text).into_iter().for_each(|held| add(held, self.attribute(held, text), kind));
+            self.related(resource, relation, text)
+                .into_iter()
+                .for_each(|held| add(held, self.attribute(held, text), kind));
         }
         for &held in self.named(resource, text) {
             let (other, entry) = (&self.resources[held], self.entries[held]);
@@ -144,7 +167,9 @@ impl<'a> Index<'a, '_> {
             }
         }
         if resource.is_touched() && text.len() > 16 && text.contains(['"', ' ', '\n', '=', '*']) {
-            for word in text.split(|c: char| c.is_whitespace() || "\"',=;[]{}\\".contains(c)).filter(|word| word.len() >= 8) {
+            for word in
+                text.split(|c: char| c.is_whitespace() || "\"',=;[]{}\\".contains(c)).filter(|word| word.len() >= 8)
+            {
                 let word = word.trim_end_matches(['*', '/', ':']);
                 for &(held, attribute) in self.by_handle.get(&Key::Text(normal(word))).into_iter().flatten() {
                     add(held, attribute, HoldKind::Mention);
@@ -157,7 +182,11 @@ impl<'a> Index<'a, '_> {
         let name = normal(text);
         match self.by_name.get(&name) {
             Some(owners) if owners.len() <= MOST_NAMESAKES => owners,
-            Some(_) => self.by_module_and_name.get(&(holder.address.module(), name)).filter(|owners| owners.len() <= 64).map_or(&[], Vec::as_slice),
+            Some(_) => self
+                .by_module_and_name
+                .get(&(holder.address.module(), name))
+                .filter(|owners| owners.len() <= 64)
+                .map_or(&[], Vec::as_slice),
             None => &[],
         }
     }
@@ -167,30 +196,55 @@ impl<'a> Index<'a, '_> {
     fn is_meant(&self, holder: &Resource, path: &Path, other: &Resource) -> bool {
         let (own, theirs) = (&holder.address, &other.address);
         let is_sibling = own.module_block() == theirs.module_block() && own.module() != theirs.module();
-        let named_after = other.kind.split('_').skip(1).any(|word| word.len() > 2 && path.keys().any(|key| key.contains(word)));
+        let named_after =
+            other.kind.split('_').skip(1).any(|word| word.len() > 2 && path.keys().any(|key| key.contains(word)));
         let value = holder.before.at(&path.0).as_str().unwrap_or_default();
-        !is_sibling && holder.kind != other.kind && (named_after || (value.len() >= 8 && value.contains(['-', '_', '.', '/']) && holder.before.first_text("name") != Some(value)))
+        !is_sibling
+            && holder.kind != other.kind
+            && (named_after
+                || (value.len() >= 8
+                    && value.contains(['-', '_', '.', '/'])
+                    && holder.before.first_text("name") != Some(value)))
     }
 
     /// The objects of the relation's type that `text` names, whole or by its last part (`b/NAME`, an ARN).
     fn related(&self, holder: &'a Resource, relation: &Relation, text: &'a str) -> Vec<ResourceId> {
         let Some(wanted) = self.catalog.or_built_in(&relation.kind) else { return Vec::new() };
-        let fits = |held: &ResourceId| self.entries[*held].is_some_and(|entry| entry.kind == wanted.kind) && same_scope(&wanted.scope, &holder.before, &self.resources[*held].before);
+        let fits = |held: &ResourceId| {
+            self.entries[*held].is_some_and(|entry| entry.kind == wanted.kind)
+                && same_scope(&wanted.scope, &holder.before, &self.resources[*held].before)
+        };
         let candidates = |name: &'a str| -> Vec<ResourceId> {
             let near: Vec<_> = self.named(holder, name).iter().copied().filter(fits).collect();
-            let all = || self.by_name.get(&normal(name)).filter(|owners| owners.len() <= 1000).into_iter().flatten().copied().filter(fits).collect();
+            let all = || {
+                self.by_name
+                    .get(&normal(name))
+                    .filter(|owners| owners.len() <= 1000)
+                    .into_iter()
+                    .flatten()
+                    .copied()
+                    .filter(fits)
+                    .collect()
+            };
             if near.is_empty() { all() } else { near }
         };
         let whole = candidates(text);
         let last = text.rsplit(['/', ':']).next().filter(|last| whole.is_empty() && last.len() < text.len());
         // A full link that matched nothing names another object, unless this one has no link to compare with.
         let is_link = text.starts_with("arn:") || normal(text).starts_with("projects/") || text.starts_with('/');
-        let comparable = |held: &ResourceId| names_of(&self.resources[*held], self.entries[*held]).iter().any(|name| name.starts_with("arn:") || name.contains('/'));
+        let comparable = |held: &ResourceId| {
+            names_of(&self.resources[*held], self.entries[*held])
+                .iter()
+                .any(|name| name.starts_with("arn:") || name.contains('/'))
+        };
         last.map_or(whole, |last| candidates(last).into_iter().filter(|held| !is_link || !comparable(held)).collect())
     }
 
     fn attribute(&self, held: ResourceId, text: &str) -> &'static str {
         let before = &self.resources[held].before;
-        ["name", "id", "arn", "self_link"].into_iter().find(|attribute| before.first_text(attribute) == Some(text)).unwrap_or("name")
+        ["name", "id", "arn", "self_link"]
+            .into_iter()
+            .find(|attribute| before.first_text(attribute) == Some(text))
+            .unwrap_or("name")
     }
 }

@@ -13,7 +13,10 @@ pub fn normal(text: &str) -> Cow<'_, str> {
         return text.trim_end_matches('/').to_ascii_lowercase().into();
     }
     let is_link = text.starts_with("https://") || text.starts_with("//");
-    let project = is_link.then(|| text.split_once(".googleapis.com/")).flatten().and_then(|(_, path)| path.find("projects/").map(|at| &path[at..]));
+    let project = is_link
+        .then(|| text.split_once(".googleapis.com/"))
+        .flatten()
+        .and_then(|(_, path)| path.find("projects/").map(|at| &path[at..]));
     project.or_else(|| text.strip_prefix("serviceAccount:")).unwrap_or(text).into()
 }
 
@@ -33,7 +36,12 @@ pub fn handles<'a>(resource: &'a Resource, entry: Option<&Entry>) -> impl Iterat
     let name = resource.before.first_text(entry.map_or("name", Entry::name_path));
     HANDLES.into_iter().filter_map(move |attribute| {
         let value = resource.before.find(attribute)?;
-        let is_own = || !(attribute == "id" && is_borrowed(resource, value)) && (!matches!(attribute, "url" | "email") || resource.kind.ends_with("_queue") || resource.kind.ends_with("_account"));
+        let is_own = || {
+            !(attribute == "id" && is_borrowed(resource, value))
+                && (!matches!(attribute, "url" | "email")
+                    || resource.kind.ends_with("_queue")
+                    || resource.kind.ends_with("_account"))
+        };
         let usable = match value {
             Value::Text(text) => is_distinctive(text) && (Some(&**text) != name || text.starts_with("projects/")),
             other => matches!(other, Value::Secret(_) | Value::Masked(..)),
@@ -45,7 +53,10 @@ pub fn handles<'a>(resource: &'a Resource, entry: Option<&Entry>) -> impl Iterat
 /// A setting or an association often takes the id of what it applies to: `aws_sqs_queue_policy` has its `queue_url`.
 fn is_borrowed(resource: &Resource, id: &Value) -> bool {
     resource.before.entries().iter().filter(|(_, value)| value == id).any(|(attribute, _)| {
-        let stem = ["_id", "_arn", "_url", "_name"].iter().find_map(|ending| attribute.strip_suffix(ending)).unwrap_or(attribute);
+        let stem = ["_id", "_arn", "_url", "_name"]
+            .iter()
+            .find_map(|ending| attribute.strip_suffix(ending))
+            .unwrap_or(attribute);
         let word = stem.rsplit('_').next().unwrap_or(stem);
         let mut words = resource.kind.trim_end_matches("_v2").rsplit('_');
         words.next() != Some(word) && words.any(|inner| inner == word)
@@ -63,5 +74,7 @@ pub fn names_of<'a>(resource: &'a Resource, entry: Option<&Entry>) -> Vec<&'a st
 /// Whether two objects can be in one scope: none of these attributes tells them apart.
 pub fn same_scope(scope: &[String], a: &Value, b: &Value) -> bool {
     let last = |text: &str| text.rsplit('/').next().unwrap_or(text).to_ascii_lowercase();
-    scope.iter().all(|path| a.first_text(path).zip(b.first_text(path)).is_none_or(|(a, b)| a == b || last(a) == last(b)))
+    scope
+        .iter()
+        .all(|path| a.first_text(path).zip(b.first_text(path)).is_none_or(|(a, b)| a == b || last(a) == last(b)))
 }

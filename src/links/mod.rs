@@ -29,7 +29,11 @@ pub struct Links<'a> {
 
 impl<'a> Links<'a> {
     pub fn new(plan: &'a Plan, catalog: &'a Entries) -> Self {
-        let entries: Vec<_> = plan.resources.iter().map(|resource| catalog.or_built_in(&resource.kind).filter(|_| !resource.address.is_data())).collect();
+        let entries: Vec<_> = plan
+            .resources
+            .iter()
+            .map(|resource| catalog.or_built_in(&resource.kind).filter(|_| !resource.address.is_data()))
+            .collect();
         let blocks = Blocks::new(plan);
         let holds = Holds::new(plan, &entries, catalog);
         let mut references = References::new(plan, &blocks);

@@ -55,10 +55,13 @@ impl References {
             this.graph.add_node(Node::ModuleStart);
             this.graph.add_node(Node::ModuleEnd);
         }
-        this.of_block = (0..blocks.instances.len()).map(|block| this.graph.add_node(Node::Block(Some(block)))).collect();
+        this.of_block =
+            (0..blocks.instances.len()).map(|block| this.graph.add_node(Node::Block(Some(block)))).collect();
         for (id, module) in config.modules.iter().enumerate() {
             for name in module.body.resources.keys() {
-                let node = blocks.named(&config.qualified(id, name)).map_or_else(|| this.graph.add_node(Node::Block(None)), |block| this.of_block[block]);
+                let node = blocks
+                    .named(&config.qualified(id, name))
+                    .map_or_else(|| this.graph.add_node(Node::Block(None)), |block| this.of_block[block]);
                 this.place(id, Kind::Resource, name, node);
             }
         }
@@ -74,7 +77,9 @@ impl References {
             }
             this.graph.add_edge(end(id), start(id), Edge::default());
             let body = &module.body;
-            for (kind, named) in [(Kind::Local, &body.locals), (Kind::Variable, &body.validations), (Kind::Provider, &body.providers)] {
+            for (kind, named) in
+                [(Kind::Local, &body.locals), (Kind::Variable, &body.validations), (Kind::Provider, &body.providers)]
+            {
                 for (name, references) in named {
                     let node = this.node(id, kind, name);
                     this.refer(config, node, id, references);
@@ -84,7 +89,9 @@ impl References {
                 for (name, block) in named {
                     let node = this.node(id, kind, name);
                     this.refer(config, node, id, block.references());
-                    if let Some(provider) = block.providers.first().and_then(|name| this.provider_named(config, id, name)) {
+                    if let Some(provider) =
+                        block.providers.first().and_then(|name| this.provider_named(config, id, name))
+                    {
                         this.graph.add_edge(node, provider, Edge::default());
                     }
                 }
@@ -115,12 +122,23 @@ impl References {
         })
     }
 
-    fn refer<'a>(&mut self, config: &Config, from: NodeIndex, module: ModuleId, references: impl IntoIterator<Item = &'a Reference>) {
+    fn refer<'a>(
+        &mut self,
+        config: &Config,
+        from: NodeIndex,
+        module: ModuleId,
+        references: impl IntoIterator<Item = &'a Reference>,
+    ) {
         for reference in references {
             let (to, key) = match reference {
-                Reference::Resource { name, key, .. } => (self.nodes.get(&(module, Kind::Resource, name.clone())).copied(), key.clone()),
+                Reference::Resource { name, key, .. } => {
+                    (self.nodes.get(&(module, Kind::Resource, name.clone())).copied(), key.clone())
+                }
                 Reference::Module { name, output, .. } => {
-                    let target = |child: ModuleId| match output.as_ref().filter(|name| config.modules[child].body.outputs.contains_key(*name)) {
+                    let target = |child: ModuleId| match output
+                        .as_ref()
+                        .filter(|name| config.modules[child].body.outputs.contains_key(*name))
+                    {
                         Some(name) => self.node(child, Kind::Output, name),
                         None => end(child),
                     };
@@ -146,11 +164,14 @@ impl References {
     /// The provider block that manages an object, if that block refers to anything, and whether that is assumed.
     pub fn provider(&self, plan: &Plan, resource: &Resource) -> Option<(NodeIndex, bool)> {
         let config = &plan.config;
-        let configured = config.block(&resource.address).and_then(|(module, block)| Some((module, block.providers.first()?.to_string())));
+        let configured = config
+            .block(&resource.address)
+            .and_then(|(module, block)| Some((module, block.providers.first()?.to_string())));
         let assumed = configured.is_none() && !plan.exact;
         let (module, name) = configured.or_else(|| {
             let alias = resource.provider_alias.as_ref().map_or_else(String::new, |alias| format!(".{alias}"));
-            let module = config.module(resource.address.module_block()).filter(|_| alias.is_empty()).or(config.module(""))?;
+            let module =
+                config.module(resource.address.module_block()).filter(|_| alias.is_empty()).or(config.module(""))?;
             Some((module, format!("{}{alias}", resource.provider())))
         })?;
         let (module, name) = config.provider(module, &name);

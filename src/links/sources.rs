@@ -28,7 +28,13 @@ pub struct Sources {
 
 impl Sources {
     /// `repeat` is the `for_each` of the block that the references are in.
-    pub fn new(config: &Config, blocks: &Blocks<'_>, module: ModuleId, references: &[Reference], repeat: &[Reference]) -> Self {
+    pub fn new(
+        config: &Config,
+        blocks: &Blocks<'_>,
+        module: ModuleId,
+        references: &[Reference],
+        repeat: &[Reference],
+    ) -> Self {
         #[derive(Clone)]
         struct Place<'a> {
             module: ModuleId,
@@ -38,28 +44,50 @@ impl Sources {
         }
         let mut sources = Self::default();
         let mut seen = FxHashSet::default();
-        let mut pending = vec![(Place { module, shared_depth: config.depth(module), module_keys: Vec::new(), repeat }, references)];
+        let mut pending =
+            vec![(Place { module, shared_depth: config.depth(module), module_keys: Vec::new(), repeat }, references)];
         while let Some((place, references)) = pending.pop() {
             let here = &config.modules[place.module];
-            for reference in references.iter().filter(|reference| seen.insert((place.module, *reference, place.module_keys.clone()))) {
+            for reference in
+                references.iter().filter(|reference| seen.insert((place.module, *reference, place.module_keys.clone())))
+            {
                 match reference {
                     Reference::Resource { name, key, attribute } => {
                         let Place { shared_depth, module_keys, .. } = place.clone();
                         let block = blocks.named(&config.qualified(place.module, name));
-                        sources.found.extend(block.map(|block| Source { block, key: key.clone(), attribute: attribute.clone(), shared_depth, module_keys }));
+                        sources.found.extend(block.map(|block| Source {
+                            block,
+                            key: key.clone(),
+                            attribute: attribute.clone(),
+                            shared_depth,
+                            module_keys,
+                        }));
                     }
                     Reference::Variable(name) => {
                         let (Some(parent), Some(argument)) = (here.parent, here.call.argument(name)) else { continue };
                         let depth = config.depth(parent);
                         let module_keys = place.module_keys.iter().filter(|(at, _)| *at < depth).cloned().collect();
-                        pending.push((Place { module: parent, shared_depth: place.shared_depth.min(depth), module_keys, repeat: &here.call.repeat }, argument));
+                        pending.push((
+                            Place {
+                                module: parent,
+                                shared_depth: place.shared_depth.min(depth),
+                                module_keys,
+                                repeat: &here.call.repeat,
+                            },
+                            argument,
+                        ));
                     }
                     Reference::Module { name, key, output } => {
                         let Some(child) = config.child(place.module, name) else { continue };
                         let mut inside = Place { module: child, repeat: &[], ..place.clone() };
                         inside.module_keys.extend(key.clone().map(|key| (config.depth(place.module), key)));
-                        let outputs = config.modules[child].body.outputs.iter().filter(|(name, _)| output.as_ref().is_none_or(|output| output == *name));
-                        pending.extend(outputs.filter_map(|(_, block)| Some((inside.clone(), block.argument("value")?))));
+                        let outputs = config.modules[child]
+                            .body
+                            .outputs
+                            .iter()
+                            .filter(|(name, _)| output.as_ref().is_none_or(|output| output == *name));
+                        pending
+                            .extend(outputs.filter_map(|(_, block)| Some((inside.clone(), block.argument("value")?))));
                     }
                     Reference::Local(name) => match here.body.locals.get(name) {
                         Some(inner) => pending.push((place.clone(), inner)),
@@ -77,7 +105,13 @@ impl Sources {
     }
 
     /// Adds every resource inside the modules that `references` name as a whole, as `depends_on` means them.
-    pub fn add_module_contents(&mut self, config: &Config, blocks: &Blocks<'_>, module: ModuleId, references: &[Reference]) {
+    pub fn add_module_contents(
+        &mut self,
+        config: &Config,
+        blocks: &Blocks<'_>,
+        module: ModuleId,
+        references: &[Reference],
+    ) {
         let whole = references.iter().filter_map(|reference| match reference {
             Reference::Module { name, output: None, .. } => config.child(module, name),
             _ => None,
@@ -87,7 +121,13 @@ impl Sources {
             pending.extend(&config.modules[inside].children);
             let names = config.modules[inside].body.resources.keys();
             let contents = names.filter_map(|name| blocks.named(&config.qualified(inside, name)));
-            self.found.extend(contents.map(|block| Source { block, key: None, attribute: None, shared_depth, module_keys: Vec::new() }));
+            self.found.extend(contents.map(|block| Source {
+                block,
+                key: None,
+                attribute: None,
+                shared_depth,
+                module_keys: Vec::new(),
+            }));
         }
     }
 }

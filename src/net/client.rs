@@ -63,11 +63,14 @@ pub fn encoded(text: &str) -> String {
 }
 
 pub fn is_loopback(host: &str) -> bool {
-    host.eq_ignore_ascii_case("localhost") || host.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
+    host.eq_ignore_ascii_case("localhost")
+        || host.trim_matches(['[', ']']).parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
 fn certificates(pem: &[u8]) -> Result<Vec<ureq::tls::Certificate<'static>>, Failure> {
-    let found: Vec<_> = ureq::tls::parse_pem(pem).filter_map(|item| if let Ok(PemItem::Certificate(certificate)) = item { Some(certificate) } else { None }).collect();
+    let found: Vec<_> = ureq::tls::parse_pem(pem)
+        .filter_map(|item| if let Ok(PemItem::Certificate(certificate)) = item { Some(certificate) } else { None })
+        .collect();
     if found.is_empty() { Err("a certificate file holds no PEM certificate".into()) } else { Ok(found) }
 }
 
@@ -77,7 +80,9 @@ impl Client {
         let uri: Uri = url.parse().map_err(|_| Failure::from("its URL is not valid"))?;
         let is_local = uri.host().is_some_and(is_loopback);
         match uri.scheme_str() {
-            _ if uri.authority().is_some_and(|authority| authority.as_str().contains('@')) => Err("its URL must not hold credentials".into()),
+            _ if uri.authority().is_some_and(|authority| authority.as_str().contains('@')) => {
+                Err("its URL must not hold credentials".into())
+            }
             Some("https") => Ok(is_local),
             Some("http") if is_local => Ok(true),
             _ => Err("its URL must start with https://; plain http is accepted for loopback only".into()),
@@ -86,19 +91,34 @@ impl Client {
 
     pub fn new(url: &str, tls: &Tls, timeout: Duration, deadline: Instant) -> Result<Self, Failure> {
         let is_local = Self::check_url(url)?;
-        let roots = tls.authorities.as_deref().map(certificates).transpose()?.map_or(RootCerts::PlatformVerifier, |found| RootCerts::new_with_certs(&found));
+        let roots = tls
+            .authorities
+            .as_deref()
+            .map(certificates)
+            .transpose()?
+            .map_or(RootCerts::PlatformVerifier, |found| RootCerts::new_with_certs(&found));
         let identity = |(chain, key): &(Vec<u8>, Vec<u8>)| {
-            let key = PrivateKey::from_pem(key).map_err(|_| Failure::from("the client key is not a PEM private key"))?;
+            let key =
+                PrivateKey::from_pem(key).map_err(|_| Failure::from("the client key is not a PEM private key"))?;
             Ok::<_, Failure>(ClientCert::new_with_certs(&certificates(chain)?, key))
         };
-        let tls = TlsConfig::builder().root_certs(roots).client_cert(tls.identity.as_ref().map(identity).transpose()?).disable_verification(tls.insecure);
+        let tls = TlsConfig::builder()
+            .root_certs(roots)
+            .client_cert(tls.identity.as_ref().map(identity).transpose()?)
+            .disable_verification(tls.insecure);
         let config = ureq::Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
             .user_agent(concat!("planscope/", env!("CARGO_PKG_VERSION")))
             .proxy(if is_local { None } else { ureq::Proxy::try_from_env() })
             .tls_config(tls.build());
-        Ok(Self { agent: config.build().new_agent(), base: url.trim_end_matches('/').into(), headers: Vec::new(), timeout, deadline })
+        Ok(Self {
+            agent: config.build().new_agent(),
+            base: url.trim_end_matches('/').into(),
+            headers: Vec::new(),
+            timeout,
+            deadline,
+        })
     }
 
     pub fn get(&self, path: &str) -> Result<Reply, Failure> {
@@ -121,25 +141,41 @@ impl Client {
 
     fn send_once(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &str) -> Result<Reply, Failure> {
         let left = self.deadline.checked_duration_since(Instant::now()).ok_or("it timed out")?;
-        let own = self.headers.iter().map(|(name, value)| (*name, value.as_str())).filter(|(name, _)| headers.iter().all(|(other, _)| other != name));
-        let request = own.chain(headers.iter().copied()).fold(Request::builder().method(method).uri(format!("{}{path}", self.base)), |request, (name, value)| request.header(name, value));
+        let own = self
+            .headers
+            .iter()
+            .map(|(name, value)| (*name, value.as_str()))
+            .filter(|(name, _)| headers.iter().all(|(other, _)| other != name));
+        let request = own
+            .chain(headers.iter().copied())
+            .fold(Request::builder().method(method).uri(format!("{}{path}", self.base)), |request, (name, value)| {
+                request.header(name, value)
+            });
         let invalid = |_| Failure::from("a credential or address has characters that HTTP does not allow");
         let limit = Some(left.min(self.timeout));
         let response = if matches!(method, "GET" | "DELETE") && body.is_empty() {
-            self.agent.run(self.agent.configure_request(request.body(()).map_err(invalid)?).timeout_global(limit).build())
+            self.agent
+                .run(self.agent.configure_request(request.body(()).map_err(invalid)?).timeout_global(limit).build())
         } else {
-            self.agent.run(self.agent.configure_request(request.body(body).map_err(invalid)?).timeout_global(limit).build())
+            self.agent
+                .run(self.agent.configure_request(request.body(body).map_err(invalid)?).timeout_global(limit).build())
         };
         let (head, mut content) = response.map_err(failure)?.into_parts();
         let mut body = String::new();
         // The limit is on what the reply expands to.
-        std::io::Read::read_to_string(&mut std::io::Read::take(content.as_reader(), LARGEST_REPLY), &mut body).map_err(|error| failure(error.into()))?;
-        if body.len() as u64 == LARGEST_REPLY { Err("its reply is too large".into()) } else { Ok(Reply { status: head.status.as_u16(), headers: head.headers, body }) }
+        std::io::Read::read_to_string(&mut std::io::Read::take(content.as_reader(), LARGEST_REPLY), &mut body)
+            .map_err(|error| failure(error.into()))?;
+        if body.len() as u64 == LARGEST_REPLY {
+            Err("its reply is too large".into())
+        } else {
+            Ok(Reply { status: head.status.as_u16(), headers: head.headers, body })
+        }
     }
 }
 
 fn failure(error: ureq::Error) -> Failure {
-    let is_tls = matches!(error, ureq::Error::Rustls(_) | ureq::Error::Tls(_)) || error.to_string().contains("certificate");
+    let is_tls =
+        matches!(error, ureq::Error::Rustls(_) | ureq::Error::Tls(_)) || error.to_string().contains("certificate");
     match error {
         ureq::Error::Timeout(_) => "it timed out",
         _ if is_tls => "its TLS certificate is not trusted, or does not match its name",
@@ -159,12 +195,19 @@ impl Reply {
     fn throttled_for(&self, attempt: u32) -> Option<Duration> {
         let seconds = |name| self.header(name)?.trim().parse().ok().map(Duration::from_secs);
         let exhausted = self.header("x-ratelimit-remaining") == Some("0");
-        let says_so = ["ateLimitExceeded", "RequestLimitExceeded", "rate limit"].iter().any(|words| self.body.contains(words));
-        let is_throttled = self.status == 429 || (matches!(self.status, 400 | 403 | 503) && (says_so || exhausted || seconds("retry-after").is_some()));
+        let says_so =
+            ["ateLimitExceeded", "RequestLimitExceeded", "rate limit"].iter().any(|words| self.body.contains(words));
+        let is_throttled = self.status == 429
+            || (matches!(self.status, 400 | 403 | 503) && (says_so || exhausted || seconds("retry-after").is_some()));
         let reset = seconds("x-ratelimit-reset").filter(|_| exhausted).or_else(|| seconds("ratelimit-reset"));
-        let until_reset = || Some(reset?.saturating_sub(SystemTime::UNIX_EPOCH.elapsed().ok()?) + Duration::from_secs(1));
+        let until_reset =
+            || Some(reset?.saturating_sub(SystemTime::UNIX_EPOCH.elapsed().ok()?) + Duration::from_secs(1));
         // Without a header, GitHub asks for a minute.
-        let fallback = if self.body.contains("secondary rate limit") { Duration::from_secs(60) } else { Duration::from_millis(400) };
+        let fallback = if self.body.contains("secondary rate limit") {
+            Duration::from_secs(60)
+        } else {
+            Duration::from_millis(400)
+        };
         is_throttled.then(|| seconds("retry-after").or_else(until_reset).unwrap_or(fallback * (1 << attempt)))
     }
 

@@ -32,7 +32,10 @@ impl Request {
     /// Whether the browser thinks that it is talking to this machine, or to one of `others`. Any other name is DNS rebinding.
     pub fn has_known_host(&self, others: &[String]) -> bool {
         let authority = self.header("host").and_then(|host| host.parse::<ureq::http::uri::Authority>().ok());
-        authority.is_some_and(|authority| super::is_loopback(authority.host()) || others.iter().any(|other| other.eq_ignore_ascii_case(authority.host())))
+        authority.is_some_and(|authority| {
+            super::is_loopback(authority.host())
+                || others.iter().any(|other| other.eq_ignore_ascii_case(authority.host()))
+        })
     }
 }
 
@@ -69,8 +72,14 @@ fn read(stream: &mut TcpStream) -> Result<Request, Response> {
     let (deadline, mut bytes) = (Instant::now() + PATIENCE, Vec::new());
     let mut more = |bytes: &mut Vec<u8>| {
         let mut chunk = [0; 8192];
-        let count = stream.set_read_timeout(Some(deadline.saturating_duration_since(Instant::now()))).and_then(|()| stream.read(&mut chunk));
-        count.ok().filter(|count| *count > 0).map(|count| bytes.extend(&chunk[..count])).ok_or_else(|| Response::error(408, "The request did not arrive whole."))
+        let count = stream
+            .set_read_timeout(Some(deadline.saturating_duration_since(Instant::now())))
+            .and_then(|()| stream.read(&mut chunk));
+        count
+            .ok()
+            .filter(|count| *count > 0)
+            .map(|count| bytes.extend(&chunk[..count]))
+            .ok_or_else(|| Response::error(408, "The request did not arrive whole."))
     };
     let (mut request, start) = loop {
         more(&mut bytes)?;
@@ -78,8 +87,20 @@ fn read(stream: &mut TcpStream) -> Result<Request, Response> {
         let mut head = httparse::Request::new(&mut headers);
         match head.parse(&bytes) {
             Ok(httparse::Status::Complete(start)) => {
-                let headers = head.headers.iter().map(|header| (header.name.into(), String::from_utf8_lossy(header.value).into())).collect();
-                break (Request { method: head.method.unwrap_or_default().into(), path: head.path.unwrap_or_default().into(), headers, body: Vec::new() }, start);
+                let headers = head
+                    .headers
+                    .iter()
+                    .map(|header| (header.name.into(), String::from_utf8_lossy(header.value).into()))
+                    .collect();
+                break (
+                    Request {
+                        method: head.method.unwrap_or_default().into(),
+                        path: head.path.unwrap_or_default().into(),
+                        headers,
+                        body: Vec::new(),
+                    },
+                    start,
+                );
             }
             Ok(httparse::Status::Partial) if bytes.len() < LARGEST_HEAD => {}
             _ => return Err(Response::error(400, "This is not an HTTP request, or its headers are too large.")),
@@ -88,7 +109,10 @@ fn read(stream: &mut TcpStream) -> Result<Request, Response> {
     if request.header("transfer-encoding").is_some() {
         return Err(Response::error(411, "Send the body with a Content-Length."));
     }
-    let length = request.header("content-length").map_or(Some(0), |length| length.parse().ok()).filter(|length| *length <= LARGEST_BODY);
+    let length = request
+        .header("content-length")
+        .map_or(Some(0), |length| length.parse().ok())
+        .filter(|length| *length <= LARGEST_BODY);
     let length = length.ok_or_else(|| Response::error(413, "The request is too large."))?;
     while bytes.len() < start + length {
         more(&mut bytes)?;
@@ -98,11 +122,21 @@ fn read(stream: &mut TcpStream) -> Result<Request, Response> {
 }
 
 fn write(stream: &mut TcpStream, response: &Response) -> std::io::Result<()> {
-    let reason = ureq::http::StatusCode::from_u16(response.status).ok().and_then(|status| status.canonical_reason()).unwrap_or_default();
+    let reason = ureq::http::StatusCode::from_u16(response.status)
+        .ok()
+        .and_then(|status| status.canonical_reason())
+        .unwrap_or_default();
     let headers: String = response.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
     let fixed = "Connection: close\r\nCache-Control: no-store\r\nX-Content-Type-Options: nosniff\r\n";
     stream.set_write_timeout(Some(PATIENCE))?;
-    stream.write_all(format!("HTTP/1.1 {} {reason}\r\n{fixed}{headers}Content-Length: {}\r\n\r\n", response.status, response.body.len()).as_bytes())?;
+    stream.write_all(
+        format!(
+            "HTTP/1.1 {} {reason}\r\n{fixed}{headers}Content-Length: {}\r\n\r\n",
+            response.status,
+            response.body.len()
+        )
+        .as_bytes(),
+    )?;
     stream.write_all(&response.body)?;
     // Closing with a refused body unread would reset the connection before the client has seen why.
     stream.shutdown(Shutdown::Write)?;

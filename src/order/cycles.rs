@@ -26,7 +26,12 @@ pub fn resolve(links: &Links<'_>) -> (Draft, bool) {
         for node in draft.graph.node_indices().filter(|node| sizes[component[node.index()]] > 1) {
             if let (Kind::Destroy, Some(id)) = draft.graph[node] {
                 let resource = &links.plan.resources[id];
-                reversed.extend((resource.action == Action::Delete && resource.create_first.is_none() && links.plan.has_dependencies).then_some(id));
+                reversed.extend(
+                    (resource.action == Action::Delete
+                        && resource.create_first.is_none()
+                        && links.plan.has_dependencies)
+                        .then_some(id),
+                );
             }
         }
         round += 1;
@@ -45,7 +50,9 @@ fn drop_in_cycles(draft: &mut Draft, test: fn(&Edge) -> bool) -> bool {
     }
     let component = components(&draft.graph);
     let graph = &draft.graph;
-    let is_on_cycle = |edge| graph.edge_endpoints(edge).is_some_and(|(from, to)| component[from.index()] == component[to.index()]);
-    draft.graph = graph.filter_map(|_, node| Some(*node), |index, edge| (!(test(edge) && is_on_cycle(index))).then_some(*edge));
+    let is_on_cycle =
+        |edge| graph.edge_endpoints(edge).is_some_and(|(from, to)| component[from.index()] == component[to.index()]);
+    draft.graph =
+        graph.filter_map(|_, node| Some(*node), |index, edge| (!(test(edge) && is_on_cycle(index))).then_some(*edge));
     is_cyclic(draft)
 }

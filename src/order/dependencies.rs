@@ -35,14 +35,17 @@ impl<'a> Dependencies<'a> {
     pub fn of(&mut self, id: ResourceId) -> Set {
         let links = self.links;
         // A deposed object is ordered by the dependencies of the current one, whatever its own are.
-        let Some(id) = (if links.plan.resources[id].deposed.is_some() { self.current(id) } else { Some(id) }) else { return Set::default() };
+        let Some(id) = (if links.plan.resources[id].deposed.is_some() { self.current(id) } else { Some(id) }) else {
+            return Set::default();
+        };
         let resource = &links.plan.resources[id];
         if let Some(names) = &resource.stored {
             let blocks = || merged(names.iter().filter_map(|name| Some((links.blocks.named(name)?, false))).collect());
             return self.stored.entry(names.as_ptr()).or_insert_with(blocks).clone();
         }
         if resource.before != crate::plan::Value::Null && !links.plan.has_dependencies {
-            let holds = links.holds.of(id).iter().filter(|hold| hold.kind > HoldKind::Mention && !links.is_listed_user(hold));
+            let holds =
+                links.holds.of(id).iter().filter(|hold| hold.kind > HoldKind::Mention && !links.is_listed_user(hold));
             return merged(holds.map(|hold| (links.blocks.of[hold.held], true)).collect());
         }
         self.reached_from(links.references.of_block[links.blocks.of[id]])
@@ -59,11 +62,20 @@ impl<'a> Dependencies<'a> {
 
 fn reached(links: &Links<'_>) -> Vec<Set> {
     let (graph, resources) = (&links.references.graph, &links.plan.resources);
-    let is_removed = |block: BlockId| links.blocks.instances[block].iter().any(|&id| resources[id].action.destroys() || resources[id].action.forgets());
+    let is_removed = |block: BlockId| {
+        links.blocks.instances[block]
+            .iter()
+            .any(|&id| resources[id].action.destroys() || resources[id].action.forgets())
+    };
     // Only what lies under a block without state is needed. In a long chain of replacements, the rest would be quadratic.
-    let stateless = resources.iter().enumerate().filter(|(_, resource)| resource.stored.is_none() && resource.is_touched());
+    let stateless =
+        resources.iter().enumerate().filter(|(_, resource)| resource.stored.is_none() && resource.is_touched());
     let providers = graph.node_indices().filter(|&node| graph[node] == Node::Provider);
-    let roots: Vec<usize> = stateless.map(|(id, _)| links.references.of_block[links.blocks.of[id]]).chain(providers).map(NodeIndex::index).collect();
+    let roots: Vec<usize> = stateless
+        .map(|(id, _)| links.references.of_block[links.blocks.of[id]])
+        .chain(providers)
+        .map(NodeIndex::index)
+        .collect();
     let next = |node| graph.neighbors(NodeIndex::new(node)).map(NodeIndex::index);
     let mut needed = crate::graph::reachable(graph.node_count(), &roots, next);
     roots.iter().for_each(|&root| needed[root] = true);
@@ -72,13 +84,19 @@ fn reached(links: &Links<'_>) -> Vec<Set> {
     for at in crate::graph::earliest_first(graph.node_count(), next).into_iter().filter(|&at| needed[at]) {
         let node = NodeIndex::new(at);
         let own = if let Node::Block(block) = graph[node] { block.filter(|&block| is_removed(block)) } else { None };
-        let mut parts: Vec<(&Set, bool)> = graph.edges(node).map(|edge| (&sets[edge.target().index()], edge.weight().assumed)).filter(|(set, _)| !set.is_empty()).collect();
+        let mut parts: Vec<(&Set, bool)> = graph
+            .edges(node)
+            .map(|edge| (&sets[edge.target().index()], edge.weight().assumed))
+            .filter(|(set, _)| !set.is_empty())
+            .collect();
         parts.dedup_by(|a, b| Rc::ptr_eq(a.0, b.0) && a.1 == b.1);
         sets[at] = match (parts.as_slice(), own) {
             ([], None) => continue,
             ([(only, false)], None) => Rc::clone(only),
             _ => {
-                let inherited = parts.iter().flat_map(|(set, assumed)| set.iter().map(move |&(block, inner)| (block, inner || *assumed)));
+                let inherited = parts
+                    .iter()
+                    .flat_map(|(set, assumed)| set.iter().map(move |&(block, inner)| (block, inner || *assumed)));
                 merged(inherited.chain(own.map(|block| (block, false))).collect())
             }
         };

@@ -85,7 +85,11 @@ pub fn add(links: &Links<'_>, reversed: &FxHashSet<ResourceId>, draft: &mut Draf
     for (id, resource) in plan.resources.iter().enumerate() {
         let write = draft.writes[id];
         let removal = draft.removals[id].and_then(|node| Some((timing(plan, resource, reversed.contains(&id))?, node)));
-        let own_write = if resource.deposed.is_some() { dependencies.current(id).and_then(|current| draft.writes[current]) } else { write };
+        let own_write = if resource.deposed.is_some() {
+            dependencies.current(id).and_then(|current| draft.writes[current])
+        } else {
+            write
+        };
         if let Some((write, removal)) = own_write.zip(draft.removals[id]) {
             let create_first = resource.deposed.is_some() || resource.action.names().first() == Some(&"create");
             let (later, earlier) = if create_first { (removal, write) } else { (write, removal) };
@@ -114,23 +118,34 @@ pub fn add(links: &Links<'_>, reversed: &FxHashSet<ResourceId>, draft: &mut Draf
         for &(block, guessed) in set.iter().filter(|(block, _)| *block != links.blocks.of[example]) {
             let other = &plan.resources[links.blocks.instances[block][0]];
             // Pairs in different instances of one module are skipped.
-            let scope = Some(address.module()).filter(|module| module.contains('[') && other.address.module_block() == address.module_block());
+            let scope = Some(address.module())
+                .filter(|module| module.contains('[') && other.address.module_block() == address.module_block());
             let Some(target) = targets.get_mut(&(block, scope)) else { continue };
-            let across = other.provider() != plan.resources[example].provider() || links.references.provider(plan, other).map(|(node, _)| node) != provider;
+            let across = other.provider() != plan.resources[example].provider()
+                || links.references.provider(plan, other).map(|(node, _)| node) != provider;
             // The destroy needs its provider, and so this block's new object. Terraform finds that cycle before it reverses any edge.
-            let feeds_provider = across && !target.writes.members.is_empty()
+            let feeds_provider = across
+                && !target.writes.members.is_empty()
                 && provider.is_some_and(|node| dependencies.reached_from(node).binary_search(&(block, false)).is_ok());
             let edge = |why, assumed: bool, optional| Edge { why, assumed: assumed || guessed, optional };
 
             for (timing, removals) in &mut target.removals {
-                let (later, earlier) = if timing.why == Why::DestroyFirst { (&mut party.writes, removals) } else { (removals, &mut party.writes) };
+                let (later, earlier) = if timing.why == Why::DestroyFirst {
+                    (&mut party.writes, removals)
+                } else {
+                    (removals, &mut party.writes)
+                };
                 connect(draft, later, earlier, edge(timing.why, timing.assumed, false));
             }
             for (timing, removals) in party.removals.iter_mut().filter(|_| !feeds_provider) {
                 for (_, used) in &mut target.removals {
                     connect(draft, used, removals, edge(Why::UserFirst, false, across));
                 }
-                let (later, earlier) = if timing.why == Why::DestroyFirst { (&mut target.writes, removals) } else { (removals, &mut target.writes) };
+                let (later, earlier) = if timing.why == Why::DestroyFirst {
+                    (&mut target.writes, removals)
+                } else {
+                    (removals, &mut target.writes)
+                };
                 connect(draft, later, earlier, edge(timing.why, timing.assumed, across));
             }
         }

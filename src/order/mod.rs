@@ -76,7 +76,8 @@ pub enum Why {
 }
 
 impl Kind {
-    pub const ALL: [Self; 7] = [Self::Destroy, Self::Forget, Self::Create, Self::Update, Self::Read, Self::Import, Self::Join];
+    pub const ALL: [Self; 7] =
+        [Self::Destroy, Self::Forget, Self::Create, Self::Update, Self::Read, Self::Import, Self::Join];
 
     pub fn name(self) -> &'static str {
         ["destroy", "forget", "create", "update", "read", "import", "join"][self as usize]
@@ -98,10 +99,12 @@ impl Order {
         for id in crate::graph::earliest_first(operations.len(), |id| operations[id].waits.iter().map(|wait| wait.on)) {
             let mut waits = std::mem::take(&mut operations[id].waits);
             waits.retain(|wait| operations[wait.on].level > 0);
-            let latest = |of: fn(&Operation) -> usize| waits.iter().map(|wait| of(&operations[wait.on])).max().unwrap_or(0);
+            let latest =
+                |of: fn(&Operation) -> usize| waits.iter().map(|wait| of(&operations[wait.on])).max().unwrap_or(0);
             let (step, level) = (latest(|earlier| earlier.step), latest(|earlier| earlier.level));
             let operation = &mut operations[id];
-            (operation.step, operation.level, operation.waits) = (step + usize::from(operation.kind != Kind::Join), level + 1, waits);
+            (operation.step, operation.level, operation.waits) =
+                (step + usize::from(operation.kind != Kind::Join), level + 1, waits);
         }
         Self { operations }
     }
@@ -148,13 +151,18 @@ impl Order {
 impl Wait {
     /// This wait on a join, continued by one of the join's own.
     fn then(&self, inner: &Wait) -> Wait {
-        Wait { on: inner.on, assumed: self.assumed || inner.assumed, why: if self.why == Why::Gathered { inner.why } else { self.why } }
+        Wait {
+            on: inner.on,
+            assumed: self.assumed || inner.assumed,
+            why: if self.why == Why::Gathered { inner.why } else { self.why },
+        }
     }
 }
 
 /// The operations that an action takes, in the order of their ids.
 pub fn kinds(action: &crate::plan::Action, importing: bool) -> impl Iterator<Item = Kind> {
-    let takes = [action.destroys(), action.forgets(), action.creates(), action.updates(), *action == crate::plan::Action::Read];
+    let takes =
+        [action.destroys(), action.forgets(), action.creates(), action.updates(), *action == crate::plan::Action::Read];
     let only_imports = importing && takes == [false; 5];
     Kind::ALL.into_iter().zip(takes.into_iter().chain([only_imports])).filter_map(|(kind, taken)| taken.then_some(kind))
 }

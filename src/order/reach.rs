@@ -15,7 +15,8 @@ impl<'a> Reach<'a> {
     pub fn new(order: &'a Order, certain_only: bool) -> Self {
         let operations = &order.operations;
         let mut reach = Self { order, certain_only, spans: vec![(0, 1); operations.len()] };
-        let parents: Vec<_> = (0..operations.len()).map(|id| reach.earlier(id).max_by_key(|&on| operations[on].level)).collect();
+        let parents: Vec<_> =
+            (0..operations.len()).map(|id| reach.earlier(id).max_by_key(|&on| operations[on].level)).collect();
         let by_level = crate::graph::earliest_first(operations.len(), |id| parents[id].into_iter());
         for &id in by_level.iter().rev() {
             parents[id].into_iter().for_each(|parent| reach.spans[parent].1 += reach.spans[id].1);

@@ -44,7 +44,8 @@ pub fn add(links: &Links<'_>, draft: &mut Draft) {
             *scoped.entry((block, module)).or_insert_with(|| {
                 let join = draft.join();
                 for edge in graph.edges(node) {
-                    let within = Some(module).filter(|_| targets.module_of(edge.target()) == Some(resource.address.module_block()));
+                    let within = Some(module)
+                        .filter(|_| targets.module_of(edge.target()) == Some(resource.address.module_block()));
                     let earlier = targets.reference(draft, edge.target(), edge.weight().key.as_ref(), within);
                     draft.wait(join, earlier, Why::Gathered, edge.weight().assumed);
                 }
@@ -60,7 +61,9 @@ pub fn add(links: &Links<'_>, draft: &mut Draft) {
 /// Whether an output is used: by name, or by a reference to its module as a whole.
 fn is_used(links: &Links<'_>, output: NodeIndex, module_end: NodeIndex) -> bool {
     let graph = &links.references.graph;
-    [output, module_end].iter().any(|&node| graph.neighbors_directed(node, petgraph::Incoming).any(|user| graph[user] != Node::ModuleEnd))
+    [output, module_end]
+        .iter()
+        .any(|&node| graph.neighbors_directed(node, petgraph::Incoming).any(|user| graph[user] != Node::ModuleEnd))
 }
 
 /// Some instances of a block: those with a key, those in a module instance, or both.
@@ -92,20 +95,35 @@ impl<'a> Targets<'a> {
             let mut groups: FxHashMap<_, Vec<usize>> = FxHashMap::default();
             for &id in &links.blocks.instances[block] {
                 let address = &links.plan.resources[id].address;
-                groups.entry((block, key.map(|_| address.key()), module.map(|_| address.module()))).or_default().push(id);
+                groups
+                    .entry((block, key.map(|_| address.key()), module.map(|_| address.module())))
+                    .or_default()
+                    .push(id);
             }
             groups
         });
         groups.get(&selection).map_or(&[], Vec::as_slice)
     }
 
-    fn instances(&mut self, draft: &mut Draft, block: BlockId, key: Option<&'a str>, module: Option<&'a str>) -> Option<NodeIndex> {
+    fn instances(
+        &mut self,
+        draft: &mut Draft,
+        block: BlockId,
+        key: Option<&'a str>,
+        module: Option<&'a str>,
+    ) -> Option<NodeIndex> {
         let writes: Vec<_> = self.select((block, key, module)).iter().filter_map(|&id| draft.writes[id]).collect();
         (!writes.is_empty()).then(|| draft.all_done(&writes))
     }
 
     /// What a reference waits for. A literal key waits for that instance alone if the apply visits it, else for the whole block.
-    fn reference(&mut self, draft: &mut Draft, node: NodeIndex, key: Option<&'a Text>, module: Option<&'a str>) -> NodeIndex {
+    fn reference(
+        &mut self,
+        draft: &mut Draft,
+        node: NodeIndex,
+        key: Option<&'a Text>,
+        module: Option<&'a str>,
+    ) -> NodeIndex {
         let Node::Block(Some(block)) = self.links.references.graph[node] else { return self.start(node) };
         let key = key.map(|key| &**key);
         if let Some(join) = self.joins.get(&(block, key, module)) {
@@ -115,7 +133,10 @@ impl<'a> Targets<'a> {
         let keyed = key.map_or(&[][..], |_| self.select((block, key, None)));
         let is_written = keyed.iter().any(|&id| draft.writes[id].is_some());
         // The apply also visits an unchanged instance, to check its conditions.
-        let is_checked = keyed.iter().map(|&id| &plan.resources[id]).any(|resource| resource.survives() && plan.config.conditioned.contains(resource.address.block()));
+        let is_checked = keyed
+            .iter()
+            .map(|&id| &plan.resources[id])
+            .any(|resource| resource.survives() && plan.config.conditioned.contains(resource.address.block()));
         let join = if key.is_some() && !is_written && !is_checked {
             self.reference(draft, node, None, module)
         } else {

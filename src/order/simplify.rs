@@ -12,7 +12,8 @@ pub fn without_idle_joins(Draft { graph, .. }: Draft) -> Vec<Operation> {
     let count = graph.node_count();
     let is_join = |node: usize| graph[NodeIndex::new(node)].0 == Kind::Join;
     let mut waits: Vec<Vec<Wait>> = vec![Vec::new(); count];
-    for node in crate::graph::earliest_first(count, |node| graph.neighbors(NodeIndex::new(node)).map(NodeIndex::index)) {
+    for node in crate::graph::earliest_first(count, |node| graph.neighbors(NodeIndex::new(node)).map(NodeIndex::index))
+    {
         let mut own = Vec::new();
         for edge in graph.edges(NodeIndex::new(node)) {
             let wait = Wait { on: edge.target().index(), assumed: edge.weight().assumed, why: edge.weight().why };
@@ -32,8 +33,16 @@ pub fn without_idle_joins(Draft { graph, .. }: Draft) -> Vec<Operation> {
     let kept: Vec<usize> = (0..count).filter(|&node| !is_join(node) || used[node]).collect();
     let mut ids = vec![0; count];
     kept.iter().enumerate().for_each(|(id, &node)| ids[node] = id);
-    kept.into_iter().map(|node| {
-        let (kind, resource) = graph[NodeIndex::new(node)];
-        Operation { kind, resource, step: 0, level: 0, waits: waits[node].iter().map(|wait| Wait { on: ids[wait.on], ..*wait }).collect() }
-    }).collect()
+    kept.into_iter()
+        .map(|node| {
+            let (kind, resource) = graph[NodeIndex::new(node)];
+            Operation {
+                kind,
+                resource,
+                step: 0,
+                level: 0,
+                waits: waits[node].iter().map(|wait| Wait { on: ids[wait.on], ..*wait }).collect(),
+            }
+        })
+        .collect()
 }

@@ -58,7 +58,10 @@ impl Action {
 
     /// Whether a new object takes the place of an old one.
     pub fn replaces(&self) -> bool {
-        matches!(self, Self::DeleteThenCreate | Self::CreateThenDelete | Self::ForgetThenCreate | Self::CreateThenForget)
+        matches!(
+            self,
+            Self::DeleteThenCreate | Self::CreateThenDelete | Self::ForgetThenCreate | Self::CreateThenForget
+        )
     }
 
     pub fn updates(&self) -> bool {

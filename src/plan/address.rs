@@ -70,8 +70,12 @@ impl Address {
 
     /// Like `parse`, but text of an unknown form is kept whole, so that its change is still shown.
     pub fn lenient(text: &str) -> Self {
-        Self::parse(text).unwrap_or_else(|| {
-            Self { text: text.into(), block: text.into(), local: 0, block_local: 0, key: text.len() }
+        Self::parse(text).unwrap_or_else(|| Self {
+            text: text.into(),
+            block: text.into(),
+            local: 0,
+            block_local: 0,
+            key: text.len(),
         })
     }
 
@@ -172,7 +176,9 @@ mod tests {
     fn any_key_survives_parsing() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..2000 {
-            let key: String = (0..random.usize(..8)).map(|_| random.choice("a.[]\"\\ é\n${".chars().collect::<Vec<_>>()).unwrap()).collect();
+            let key: String = (0..random.usize(..8))
+                .map(|_| random.choice("a.[]\"\\ é\n${".chars().collect::<Vec<_>>()).unwrap())
+                .collect();
             let written = instance_key(&key);
             let address = Address::parse(&format!("module.m{written}.t.n{written}")).unwrap();
             assert_eq!((address.block(), address.key()), ("module.m.t.n", written.as_str()));

@@ -79,8 +79,16 @@ impl Block {
 /// What an expression names, within its module. Keys keep their brackets.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Reference {
-    Resource { name: Text, key: Option<Text>, attribute: Option<Text> },
-    Module { name: Text, key: Option<Text>, output: Option<Text> },
+    Resource {
+        name: Text,
+        key: Option<Text>,
+        attribute: Option<Text>,
+    },
+    Module {
+        name: Text,
+        key: Option<Text>,
+        output: Option<Text>,
+    },
     Variable(Text),
     Local(Text),
     /// `each.value`, which carries what `for_each` refers to.
@@ -93,7 +101,11 @@ impl Reference {
     pub fn parse(text: &str) -> Option<Self> {
         let parts = segments(text)?;
         let first_key = |keys: &str| {
-            let end = if keys.starts_with("[\"") { keys.find("\"][").map(|at| at + 2) } else { keys.find(']').map(|at| at + 1) };
+            let end = if keys.starts_with("[\"") {
+                keys.find("\"][").map(|at| at + 2)
+            } else {
+                keys.find(']').map(|at| at + 1)
+            };
             (!keys.is_empty()).then(|| Text::from(&keys[..end.unwrap_or(keys.len())]))
         };
         let next = |rest: &[(&str, &str)]| rest.first().map(|(name, _)| Text::from(*name));
@@ -106,9 +118,11 @@ impl Reference {
             [("module", _), (name, keys), rest @ ..] => {
                 Self::Module { name: (*name).into(), key: first_key(keys), output: next(rest) }
             }
-            [(mode @ ("data" | "ephemeral"), _), (kind, _), (name, keys), rest @ ..] => {
-                Self::Resource { name: format!("{mode}.{kind}.{name}").into(), key: first_key(keys), attribute: next(rest) }
-            }
+            [(mode @ ("data" | "ephemeral"), _), (kind, _), (name, keys), rest @ ..] => Self::Resource {
+                name: format!("{mode}.{kind}.{name}").into(),
+                key: first_key(keys),
+                attribute: next(rest),
+            },
             [("resource", _), (kind, _), (name, keys), rest @ ..] | [(kind, ""), (name, keys), rest @ ..] => {
                 Self::Resource { name: format!("{kind}.{name}").into(), key: first_key(keys), attribute: next(rest) }
             }
@@ -162,7 +176,8 @@ impl Config {
         loop {
             let Module { parent, call, body, .. } = &self.modules[module];
             let Some(parent) = parent.filter(|_| !body.providers.contains_key(&name)) else { return (module, name) };
-            let passed = call.providers.iter().filter_map(|pair| pair.split_once('=')).find(|(inner, _)| **inner == *name);
+            let passed =
+                call.providers.iter().filter_map(|pair| pair.split_once('=')).find(|(inner, _)| **inner == *name);
             name = passed.map_or(name, |(_, outer)| outer.into());
             module = parent;
         }

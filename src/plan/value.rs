@@ -76,7 +76,9 @@ impl Value {
         let mut found = vec![self];
         for key in dotted.split('.') {
             let holders = found.into_iter().flat_map(Value::spread);
-            found = holders.filter_map(|value| if *value == Self::Unknown { Some(value) } else { value.find(key) }).collect();
+            found = holders
+                .filter_map(|value| if *value == Self::Unknown { Some(value) } else { value.find(key) })
+                .collect();
         }
         found
     }
@@ -94,7 +96,11 @@ impl Value {
 
     /// The first string at a dotted path.
     pub fn first_text(&self, dotted: &str) -> Option<&str> {
-        if dotted.contains('.') { self.texts(dotted).first().copied() } else { self.get(dotted).as_str().filter(|text| !text.is_empty()) }
+        if dotted.contains('.') {
+            self.texts(dotted).first().copied()
+        } else {
+            self.get(dotted).as_str().filter(|text| !text.is_empty())
+        }
     }
 
     pub fn as_str(&self) -> Option<&str> {
@@ -153,7 +159,10 @@ impl Value {
         match self {
             Self::List(items) => format!("[{}]", join(items.iter().map(Value::to_json).collect())),
             Self::Map(entries) => {
-                format!("{{{}}}", join(entries.iter().map(|(key, value)| format!("{}:{}", quoted(key), value.to_json())).collect()))
+                format!(
+                    "{{{}}}",
+                    join(entries.iter().map(|(key, value)| format!("{}:{}", quoted(key), value.to_json())).collect())
+                )
             }
             Self::Unknown | Self::Secret(_) => quoted(&self.to_string()),
             _ => self.to_string(),
@@ -170,8 +179,9 @@ impl Value {
     fn write_pretty(&self, out: &mut String, depth: usize) {
         let mut leaves = 0;
         let several = self.any(&mut |_| {
- leaves += 1;
- leaves > 4 });
+            leaves += 1;
+            leaves > 4
+        });
         let line = if several { String::new() } else { self.to_string() };
         let indent = "  ".repeat(depth);
         match self {

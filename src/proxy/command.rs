@@ -8,7 +8,12 @@ pub fn output(words: &[String], environment: &[(String, String)], timeout: Durat
     let (program, arguments) = words.split_first().ok_or("the credential command is empty")?;
     let failed = |how: &str| Failure(format!("the credential command `{program}` {how}"));
     let mut command = Command::new(program);
-    command.args(arguments).envs(environment.iter().cloned()).stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
+    command
+        .args(arguments)
+        .envs(environment.iter().cloned())
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
     let mut child = command.spawn().map_err(|_| failed("could not be started"))?;
     let (sender, receiver) = std::sync::mpsc::channel();
     let stdout = child.stdout.take().ok_or_else(|| failed("could not be read"))?;

@@ -18,7 +18,8 @@ struct Disk {
 impl Compute {
     pub fn connect(source: &Source) -> Result<Self, Failure> {
         let token = source.token()?.or_else(|| variable("GOOGLE_OAUTH_ACCESS_TOKEN"));
-        let token = token.ok_or("there is no token; set GOOGLE_OAUTH_ACCESS_TOKEN, or token_command in the inventory file")?;
+        let token =
+            token.ok_or("there is no token; set GOOGLE_OAUTH_ACCESS_TOKEN, or token_command in the inventory file")?;
         let url = source.url.as_deref().unwrap_or("https://compute.googleapis.com");
         let mut client = source.client(url.trim_end_matches('/').trim_end_matches("/compute/v1"), Tls::default())?;
         client.headers.push(("Authorization", format!("Bearer {token}")));
@@ -33,6 +34,11 @@ impl Session for Compute {
         if id.rsplit('/').next() != Some(&disk.name) {
             return Err(Failure::unreadable());
         }
-        Ok(disk.users.iter().map(|link| (link, link.rsplit('/').next().unwrap_or(link))).map(|(link, name)| user("instance", name, &[link, name])).collect())
+        Ok(disk
+            .users
+            .iter()
+            .map(|link| (link, link.rsplit('/').next().unwrap_or(link)))
+            .map(|(link, name)| user("instance", name, &[link, name]))
+            .collect())
     }
 }

@@ -100,9 +100,18 @@ impl Cluster {
         // Once a volume is found, pods only add names. Until then, one that mounts the disk directly could be missed.
         let pods = self.list(PODS).or_else(|failure| if found.is_empty() { Err(failure) } else { Ok([].into()) })?;
         for Object { metadata, spec, .. } in pods.iter() {
-            let through_claim = |mount: &Spec| claims.iter().find(|(namespace, name, _)| *namespace == metadata.namespace && *name == text(&mount.persistent_volume_claim, "claimName"));
-            let volume = spec.volumes.iter().find_map(|mount| through_claim(mount).map(|(.., volume)| *volume).or(matches(mount).then_some("")));
-            found.extend(volume.map(|volume| user("pod", &format!("{}/{}", metadata.namespace, metadata.name), &[volume])));
+            let through_claim = |mount: &Spec| {
+                claims.iter().find(|(namespace, name, _)| {
+                    *namespace == metadata.namespace && *name == text(&mount.persistent_volume_claim, "claimName")
+                })
+            };
+            let volume = spec
+                .volumes
+                .iter()
+                .find_map(|mount| through_claim(mount).map(|(.., volume)| *volume).or(matches(mount).then_some("")));
+            found.extend(
+                volume.map(|volume| user("pod", &format!("{}/{}", metadata.namespace, metadata.name), &[volume])),
+            );
         }
         Ok(found)
     }
@@ -110,24 +119,37 @@ impl Cluster {
 
 /// A CSI handle can say `UNSPECIFIED` for the project and the zone.
 fn is_google_disk(handle: &str, id: &str) -> bool {
-    handle.split('/').count() == 6 && handle.split('/').zip(id.split('/')).all(|(own, wanted)| own == wanted || own == "UNSPECIFIED")
+    handle.split('/').count() == 6
+        && handle.split('/').zip(id.split('/')).all(|(own, wanted)| own == wanted || own == "UNSPECIFIED")
 }
 
 impl Session for Cluster {
     fn ask(&mut self, question: &Question) -> Users {
         match question {
-            Question::KubernetesGoogleDisk { id } => {
-                self.users(|spec| is_google_disk(text(&spec.csi, "volumeHandle"), id) || id.rsplit('/').next() == Some(text(&spec.gce_persistent_disk, "pdName")))
-            }
-            Question::KubernetesEbsVolume { id } => {
-                self.users(|spec| text(&spec.csi, "volumeHandle") == id || text(&spec.aws_elastic_block_store, "volumeID").rsplit('/').next() == Some(id))
-            }
-            Question::KubernetesVsphereDisk { path, .. } => self.users(|spec| text(&spec.vsphere_volume, "volumePath").split_once("] ").is_some_and(|(_, own)| own == path)),
+            Question::KubernetesGoogleDisk { id } => self.users(|spec| {
+                is_google_disk(text(&spec.csi, "volumeHandle"), id)
+                    || id.rsplit('/').next() == Some(text(&spec.gce_persistent_disk, "pdName"))
+            }),
+            Question::KubernetesEbsVolume { id } => self.users(|spec| {
+                text(&spec.csi, "volumeHandle") == id
+                    || text(&spec.aws_elastic_block_store, "volumeID").rsplit('/').next() == Some(id)
+            }),
+            Question::KubernetesVsphereDisk { path, .. } => self.users(|spec| {
+                text(&spec.vsphere_volume, "volumePath").split_once("] ").is_some_and(|(_, own)| own == path)
+            }),
             Question::KubernetesPolicyUsers { name } => {
                 let all = self.list(CLASSES)?;
-                let names_it = |class: &&Object| class.parameters.iter().any(|(key, value)| key.eq_ignore_ascii_case("storagepolicyname") && value == name);
+                let names_it = |class: &&Object| {
+                    class
+                        .parameters
+                        .iter()
+                        .any(|(key, value)| key.eq_ignore_ascii_case("storagepolicyname") && value == name)
+                };
                 let classes: Vec<&String> = all.iter().filter(names_it).map(|class| &class.metadata.name).collect();
-                let volumes = self.users(|spec| classes.contains(&&spec.storage_class_name) || text(&spec.vsphere_volume, "storagePolicyName") == name)?;
+                let volumes = self.users(|spec| {
+                    classes.contains(&&spec.storage_class_name)
+                        || text(&spec.vsphere_volume, "storagePolicyName") == name
+                })?;
                 Ok(classes.iter().map(|class| user("storage class", class, &[class])).chain(volumes).collect())
             }
             _ => Err(wrong_platform()),

@@ -69,9 +69,16 @@ impl Inventory {
 
 impl Batch<'_> {
     /// Calls `call` with each source of a platform.
-    fn each<T>(&mut self, platform: Platform, call: impl Fn(&mut dyn Session) -> Result<T, Failure>) -> Vec<Result<T, Failure>> {
+    fn each<T>(
+        &mut self,
+        platform: Platform,
+        call: impl Fn(&mut dyn Session) -> Result<T, Failure>,
+    ) -> Vec<Result<T, Failure>> {
         let own = self.sources.iter().zip(&mut self.sessions).filter(|(source, _)| source.platform == platform);
-        own.map(|(source, session)| call(session.get_or_insert_with(|| connect(source)).as_mut().map_err(|failure| failure.clone())?.as_mut())).collect()
+        own.map(|(source, session)| {
+            call(session.get_or_insert_with(|| connect(source)).as_mut().map_err(|failure| failure.clone())?.as_mut())
+        })
+        .collect()
     }
 
     fn answer(&mut self, question: &Question) -> Answer {
@@ -80,13 +87,17 @@ impl Batch<'_> {
             return Answer::NotConfigured;
         }
         if !validate::is_valid(question) {
-            return Answer::Unknown { reason: "the id in the plan does not have this platform's form, so it was not sent".into() };
+            return Answer::Unknown {
+                reason: "the id in the plan does not have this platform's form, so it was not sent".into(),
+            };
         }
         let mut results = self.each(platform, |session| session.ask(question));
         // A CSI volume names its disk by an id that the plan lacks and vCenter has.
         if let Question::KubernetesVsphereDisk { vm, uuid, .. } = question {
-            let found = self.each(Platform::Vsphere, |session| session.volume_id(vm, uuid)).into_iter().reduce(Result::or);
-            match found.unwrap_or(Err("matching a CSI volume needs vCenter, which is not in the inventory file".into())) {
+            let found =
+                self.each(Platform::Vsphere, |session| session.volume_id(vm, uuid)).into_iter().reduce(Result::or);
+            match found.unwrap_or(Err("matching a CSI volume needs vCenter, which is not in the inventory file".into()))
+            {
                 Ok(Some(id)) => results.extend(self.each(platform, |session| session.volume_users(&id))),
                 Ok(None) => {}
                 Err(failure) => results.push(Err(failure)),
@@ -98,7 +109,9 @@ impl Batch<'_> {
         users.dedup();
         // An object lives in one account, so one whole answer settles it. Any cluster can use a disk, so all must answer.
         match failures.into_iter().find_map(Result::err) {
-            Some(failure) if users.is_empty() && (!answered || platform == Platform::Kubernetes) => Answer::Unknown { reason: failure.0 },
+            Some(failure) if users.is_empty() && (!answered || platform == Platform::Kubernetes) => {
+                Answer::Unknown { reason: failure.0 }
+            }
             _ => Answer::Users { users, checked_at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string() },
         }
     }
@@ -116,7 +129,10 @@ fn connect(source: &Source) -> Result<Box<dyn Session>, Failure> {
 }
 
 fn user(kind: &str, name: &str, ids: &[&str]) -> User {
-    User { name: format!("{kind} {name}"), ids: ids.iter().filter(|id| !id.is_empty()).map(|id| id.to_string()).collect() }
+    User {
+        name: format!("{kind} {name}"),
+        ids: ids.iter().filter(|id| !id.is_empty()).map(|id| id.to_string()).collect(),
+    }
 }
 
 fn wrong_platform() -> Failure {

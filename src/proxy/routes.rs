@@ -53,20 +53,38 @@ impl Routes {
             return Response::error(404, "The only route is POST /v1/ask.");
         }
         let Ok(Ask { questions }) = serde_json::from_slice(&request.body) else {
-            return Response::error(400, "The body is not a list of questions that this proxy knows. It may be older than the page.");
+            return Response::error(
+                400,
+                "The body is not a list of questions that this proxy knows. It may be older than the page.",
+            );
         };
         if questions.len() > BATCH {
             return Response::error(413, &format!("Ask at most {BATCH} questions at a time."));
         }
-        let answers = (self.busy.fetch_add(1, Ordering::SeqCst) < MOST_AT_ONCE).then(|| self.inventory.answer(&questions));
+        let answers =
+            (self.busy.fetch_add(1, Ordering::SeqCst) < MOST_AT_ONCE).then(|| self.inventory.answer(&questions));
         self.busy.fetch_sub(1, Ordering::SeqCst);
-        answers.map_or_else(|| Response::error(429, "The proxy is busy. Try again in a moment."), |answers| Response::new(200, "application/json", serde_json::json!({ "answers": answers }).to_string()))
+        answers.map_or_else(
+            || Response::error(429, "The proxy is busy. Try again in a moment."),
+            |answers| Response::new(200, "application/json", serde_json::json!({ "answers": answers }).to_string()),
+        )
     }
 }
 
 /// A browser sends no token with a preflight, so this is the one answer that needs none. It tells nothing.
 fn preflight(request: &Request) -> Response {
-    let mut headers = vec![("Access-Control-Allow-Methods", "POST"), ("Access-Control-Allow-Headers", "authorization, content-type"), ("Access-Control-Max-Age", "600")];
-    headers.extend((request.header("access-control-request-private-network") == Some("true")).then_some(("Access-Control-Allow-Private-Network", "true")));
-    Response { status: 204, headers: headers.into_iter().map(|(name, value)| (name, value.into())).collect(), body: Vec::new() }
+    let mut headers = vec![
+        ("Access-Control-Allow-Methods", "POST"),
+        ("Access-Control-Allow-Headers", "authorization, content-type"),
+        ("Access-Control-Max-Age", "600"),
+    ];
+    headers.extend(
+        (request.header("access-control-request-private-network") == Some("true"))
+            .then_some(("Access-Control-Allow-Private-Network", "true")),
+    );
+    Response {
+        status: 204,
+        headers: headers.into_iter().map(|(name, value)| (name, value.into())).collect(),
+        body: Vec::new(),
+    }
 }

@@ -41,12 +41,24 @@ pub fn read(path: &Path) -> Result<Vec<Source>, String> {
     let text = std::fs::read_to_string(path).map_err(|error| fail(error.to_string()))?;
     // The parser's own rendering would quote the line, where someone may have put a password.
     let mut file: File = toml::from_str(&text).map_err(|error: toml::de::Error| {
-        let line = 1 + error.span().and_then(|span| text.get(..span.start)).map_or(0, |before| before.matches('\n').count());
-        fail(format!("line {line}: {}", if error.message().starts_with("invalid") { "a value has the wrong type" } else { error.message() }))
+        let line =
+            1 + error.span().and_then(|span| text.get(..span.start)).map_or(0, |before| before.matches('\n').count());
+        fail(format!(
+            "line {line}: {}",
+            if error.message().starts_with("invalid") { "a value has the wrong type" } else { error.message() }
+        ))
     })?;
     for source in &mut file.source {
-        source.url.as_deref().map(Client::check_url).transpose().map_err(|failure| fail(format!("{}: {failure}", source.platform.title())))?;
-        for own in [&mut source.ca_file, &mut source.password_file, &mut source.token_file, &mut source.kubeconfig].into_iter().flatten() {
+        source
+            .url
+            .as_deref()
+            .map(Client::check_url)
+            .transpose()
+            .map_err(|failure| fail(format!("{}: {failure}", source.platform.title())))?;
+        for own in [&mut source.ca_file, &mut source.password_file, &mut source.token_file, &mut source.kubeconfig]
+            .into_iter()
+            .flatten()
+        {
             *own = expanded(own, path);
         }
     }
@@ -91,8 +103,14 @@ impl Source {
 
     /// The user name and password, from the provider's usual variables unless the source names others.
     pub fn login(&self, usual_username: &str, usual_password: &str) -> Result<(String, String), Failure> {
-        let username = self.username.clone().map_or_else(|| required(self.username_env.as_deref().unwrap_or(usual_username)), Ok)?;
-        let password = self.password_file.as_deref().map_or_else(|| required(self.password_env.as_deref().unwrap_or(usual_password)), secret_in)?;
+        let username = self
+            .username
+            .clone()
+            .map_or_else(|| required(self.username_env.as_deref().unwrap_or(usual_username)), Ok)?;
+        let password = self
+            .password_file
+            .as_deref()
+            .map_or_else(|| required(self.password_env.as_deref().unwrap_or(usual_password)), secret_in)?;
         Ok((username, password))
     }
 

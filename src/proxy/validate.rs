@@ -14,14 +14,19 @@ fn is_google_disk(id: &str) -> bool {
 
 pub fn is_valid(question: &Question) -> bool {
     match question {
-        Question::PolicyUsers { id } | Question::HostCluster { id } | Question::VmDisks { vm: id } | Question::KubernetesEbsVolume { id } => is_token(id),
+        Question::PolicyUsers { id }
+        | Question::HostCluster { id }
+        | Question::VmDisks { vm: id }
+        | Question::KubernetesEbsVolume { id } => is_token(id),
         Question::VdcContents { id } => id.strip_prefix("urn:vcloud:vdc:").is_some_and(is_token),
         Question::GoogleDiskUsers { id } | Question::KubernetesGoogleDisk { id } => is_google_disk(id),
         // A name and a path are only compared with what a cluster lists.
         Question::KubernetesPolicyUsers { name } => !name.is_empty(),
         Question::KubernetesVsphereDisk { vm, uuid, path } => is_token(vm) && is_token(uuid) && !path.is_empty(),
         Question::Ec2Users { id, region, account } => {
-            is_token(id) && ["vol-", "sg-", "subnet-"].iter().any(|kind| id.starts_with(kind)) && [region, account].iter().all(|part| part.is_empty() || is_token(part))
+            is_token(id)
+                && ["vol-", "sg-", "subnet-"].iter().any(|kind| id.starts_with(kind))
+                && [region, account].iter().all(|part| part.is_empty() || is_token(part))
         }
     }
 }

@@ -39,7 +39,9 @@ impl Manager {
         client.headers = vec![("Accept", "application/json".into()), ("Content-Type", "application/json".into())];
         let credentials = match source.token()? {
             Some(key) => json!({ "apiKey": key }),
-            None => source.login("VCF_USERNAME", "VCF_PASSWORD").map(|(username, password)| json!({ "username": username, "password": password }))?,
+            None => source
+                .login("VCF_USERNAME", "VCF_PASSWORD")
+                .map(|(username, password)| json!({ "username": username, "password": password }))?,
         };
         let tokens: Tokens = client.send("POST", "/v1/tokens", &[], &credentials.to_string())?.ok()?.json()?;
         client.headers.push(("Authorization", format!("Bearer {}", tokens.access_token)));
@@ -52,9 +54,14 @@ impl Session for Manager {
         let Question::HostCluster { id } = question else { return Err(wrong_platform()) };
         let host: Host = self.client.get(&format!("/v1/hosts/{id}"))?.ok()?.json()?;
         let domain = host.domain.unwrap_or_default();
-        match (host.cluster.filter(|cluster| !cluster.id.is_empty() || cluster.name.is_some()), host.status.as_deref()) {
-            (Some(cluster), _) => Ok(vec![user("cluster", cluster.name.as_ref().unwrap_or(&cluster.id), &[&cluster.id])]),
-            (None, Some("ASSIGNED")) => Ok(vec![user("a cluster of domain", domain.name.as_ref().unwrap_or(&domain.id), &[&domain.id])]),
+        match (host.cluster.filter(|cluster| !cluster.id.is_empty() || cluster.name.is_some()), host.status.as_deref())
+        {
+            (Some(cluster), _) => {
+                Ok(vec![user("cluster", cluster.name.as_ref().unwrap_or(&cluster.id), &[&cluster.id])])
+            }
+            (None, Some("ASSIGNED")) => {
+                Ok(vec![user("a cluster of domain", domain.name.as_ref().unwrap_or(&domain.id), &[&domain.id])])
+            }
             (None, Some("UNASSIGNED_USEABLE" | "UNASSIGNED_UNUSEABLE")) => Ok(Vec::new()),
             _ => Err("it gave the host no status that is known here".into()),
         }

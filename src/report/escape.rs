@@ -4,11 +4,24 @@ use std::borrow::Cow;
 
 /// Writes out the characters that move a terminal's cursor, end a line, or reorder what is shown.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let acts = |c: char| c.is_control() || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let acts = |c: char| {
+        c.is_control() || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
     if !text.contains(acts) {
         return text.into();
     }
-    text.chars().map(|c| if c == '\t' { "    ".into() } else if acts(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() }).collect::<String>().into()
+    text.chars()
+        .map(|c| {
+            if c == '\t' {
+                "    ".into()
+            } else if acts(c) {
+                format!("\\u{:04x}", c as u32)
+            } else {
+                c.to_string()
+            }
+        })
+        .collect::<String>()
+        .into()
 }
 
 fn backticks(text: &str, least: usize) -> String {
@@ -41,9 +54,14 @@ pub fn prose(text: &str) -> String {
     let word = |word: &str| {
         let inner = word.trim_start_matches('(');
         let core = inner.trim_end_matches(['.', ',', ';', ':', ')', '?']);
-        let is_word = core.starts_with(char::is_alphabetic) && core.chars().all(|c| c.is_alphabetic() || "'-".contains(c));
+        let is_word =
+            core.starts_with(char::is_alphabetic) && core.chars().all(|c| c.is_alphabetic() || "'-".contains(c));
         let is_number = core.len() < 7 && core.bytes().all(|byte| byte.is_ascii_digit());
-        if is_word || (is_number && !core.is_empty()) || core == "→" { word.into() } else if core.is_empty() { code(word) } else {
+        if is_word || (is_number && !core.is_empty()) || core == "→" {
+            word.into()
+        } else if core.is_empty() {
+            code(word)
+        } else {
             format!("{}{}{}", &word[..word.len() - inner.len()], code(core), &inner[core.len()..])
         }
     };
@@ -56,7 +74,10 @@ mod tests {
 
     #[test]
     fn prose_puts_all_but_plain_words_in_code() {
-        assert_eq!(prose(r#"Ask @team about a.b["x `y` #1"], see www.example.com (3 times)."#), r#"Ask `@team` about `` a.b["x `y` #1"] ``, see `www.example.com` (3 times)."#);
+        assert_eq!(
+            prose(r#"Ask @team about a.b["x `y` #1"], see www.example.com (3 times)."#),
+            r#"Ask `@team` about `` a.b["x `y` #1"] ``, see `www.example.com` (3 times)."#
+        );
     }
 
     #[test]

@@ -9,7 +9,11 @@ pub type Site<'a> = &'a [(&'a str, &'a [u8])];
 
 /// `review` is a link's fragment. `has_proxy` says that whatever serves the file also answers live checks.
 pub fn single_file(site: Site<'_>, review: Option<&str>, has_proxy: bool) -> String {
-    let text = |name: &str| site.iter().find(|(own, _)| *own == name).map_or_else(Default::default, |(_, bytes)| String::from_utf8_lossy(bytes));
+    let text = |name: &str| {
+        site.iter()
+            .find(|(own, _)| *own == name)
+            .map_or_else(Default::default, |(_, bytes)| String::from_utf8_lossy(bytes))
+    };
     let script = format!("{}\n{}", text("page.js"), text("boot.js")).replace("</script", "<\\/script");
     let policy = format!(
         "default-src 'none'; script-src 'sha256-{}' 'wasm-unsafe-eval'; worker-src blob:; style-src 'unsafe-inline'; img-src data:; \
@@ -17,9 +21,16 @@ pub fn single_file(site: Site<'_>, review: Option<&str>, has_proxy: bool) -> Str
         BASE64.encode(Sha256::digest(&script)),
     );
     // Base64 and a link's fragment hold no `<`, so neither can end its element.
-    let holder = |name: &str, content: &str| format!("<script type=\"text/plain\" data-file=\"{name}\">{content}</script>\n");
-    let is_loaded = |name: &str| name.ends_with(".wasm") || name.starts_with("examples/") || matches!(name, "engine.js" | "worker.js");
-    let mut files: String = site.iter().filter(|(name, _)| is_loaded(name)).map(|(name, bytes)| holder(name, &BASE64.encode(bytes))).collect();
+    let holder =
+        |name: &str, content: &str| format!("<script type=\"text/plain\" data-file=\"{name}\">{content}</script>\n");
+    let is_loaded = |name: &str| {
+        name.ends_with(".wasm") || name.starts_with("examples/") || matches!(name, "engine.js" | "worker.js")
+    };
+    let mut files: String = site
+        .iter()
+        .filter(|(name, _)| is_loaded(name))
+        .map(|(name, bytes)| holder(name, &BASE64.encode(bytes)))
+        .collect();
     files.extend(review.map(|fragment| holder("review", fragment)));
     files.extend(has_proxy.then(|| holder("proxy", ".")));
     format!(

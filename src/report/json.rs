@@ -17,7 +17,14 @@ pub fn render(review: &Review) -> String {
 }
 
 fn plan(plan: &PlanReview) -> Json {
-    let extras = |kind| Vec::from_iter(plan.extras.iter().filter(|extra| extra.kind == kind).map(|extra| json!({ "address": extra.subject, "message": extra.detail })));
+    let extras = |kind| {
+        Vec::from_iter(
+            plan.extras
+                .iter()
+                .filter(|extra| extra.kind == kind)
+                .map(|extra| json!({ "address": extra.subject, "message": extra.detail })),
+        )
+    };
     json!({
         "name": plan.name,
         "engine": plan.engine,
@@ -72,7 +79,8 @@ fn resource(plan: &PlanReview, change: &Change) -> Json {
 
 fn operation(plan: &PlanReview, id: usize, operation: &Operation) -> Json {
     let change = operation.resource.map(|id| &plan.changes[id]);
-    let after = |assumed| Vec::from_iter(operation.waits.iter().filter(|wait| wait.assumed == assumed).map(|wait| wait.on));
+    let after =
+        |assumed| Vec::from_iter(operation.waits.iter().filter(|wait| wait.assumed == assumed).map(|wait| wait.on));
     let reasons = operation.waits.iter().filter(|_| change.is_some()).map(|wait| {
         json!({ "id": wait.on, "reason": wait.words(operation.kind, plan.order.operations[wait.on].kind, plan.basis == Basis::Values) })
     });

@@ -9,7 +9,12 @@ const MOST_EDGES: usize = 24;
 /// Only operations that wait or are waited for are drawn.
 pub fn graph(plan: &PlanReview) -> Option<String> {
     let operations = &plan.order.operations;
-    let edges: Vec<_> = operations.iter().enumerate().flat_map(|(id, operation)| operation.waits.iter().map(move |wait| (wait, id))).take(MOST_EDGES + 1).collect();
+    let edges: Vec<_> = operations
+        .iter()
+        .enumerate()
+        .flat_map(|(id, operation)| operation.waits.iter().map(move |wait| (wait, id)))
+        .take(MOST_EDGES + 1)
+        .collect();
     let mut nodes: Vec<usize> = edges.iter().flat_map(|(wait, id)| [wait.on, *id]).collect();
     nodes.sort_unstable();
     nodes.dedup();
@@ -19,9 +24,14 @@ pub fn graph(plan: &PlanReview) -> Option<String> {
     let mut text = String::from("flowchart LR\n");
     for id in nodes {
         let operation = &operations[id];
-        let label = operation.resource.map_or_else(|| "all".into(), |resource| format!("{} {}", Verb::from(operation.kind).word(), plan.changes[resource].label()));
+        let label = operation.resource.map_or_else(
+            || "all".into(),
+            |resource| format!("{} {}", Verb::from(operation.kind).word(), plan.changes[resource].label()),
+        );
         // Anything else is written as an entity, which Mermaid shows and does not parse.
-        let safe = |c: char| if c.is_ascii_alphanumeric() || c == ' ' || c == '.' { c.to_string() } else { format!("#{};", c as u32) };
+        let safe = |c: char| {
+            if c.is_ascii_alphanumeric() || c == ' ' || c == '.' { c.to_string() } else { format!("#{};", c as u32) }
+        };
         let label: String = crate::hazards::words::clip(&label, 70).chars().map(safe).collect();
         text += &format!("  n{id}[\"{label}\"]{}\n", if operation.kind == Kind::Destroy { ":::destroy" } else { "" });
     }

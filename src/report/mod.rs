@@ -7,7 +7,9 @@ pub mod markdown;
 mod mermaid;
 pub mod text;
 
-pub use escape::{code, printable};
+#[cfg(not(target_arch = "wasm32"))]
+pub use escape::code;
+pub use escape::printable;
 
 use crate::diff::Row;
 use crate::hazards::words::clip;
@@ -46,9 +48,14 @@ fn steps(plan: &PlanReview) -> Vec<Vec<OperationId>> {
 /// A row as lines of a diff, each with its symbol. `most` caps the lines, and the characters in each.
 fn row_lines(row: &Row, most: Option<(usize, usize)>) -> Vec<(&'static str, String)> {
     let values: Vec<&str> = [&row.before, &row.after].into_iter().flatten().map(String::as_str).collect();
-    let remarks: Vec<&str> = row.forces.then_some("forces replacement").into_iter().chain(row.note.as_deref()).collect();
+    let remarks: Vec<&str> =
+        row.forces.then_some("forces replacement").into_iter().chain(row.note.as_deref()).collect();
     let text = if values.is_empty() { row.path.clone() } else { format!("{} = {}", row.path, values.join(" -> ")) };
-    let mut lines: Vec<_> = text.lines().enumerate().map(|(at, line)| (if at == 0 { row.kind.symbol() } else { " " }, line.to_string())).collect();
+    let mut lines: Vec<_> = text
+        .lines()
+        .enumerate()
+        .map(|(at, line)| (if at == 0 { row.kind.symbol() } else { " " }, line.to_string()))
+        .collect();
     lines.extend(row.lines.iter().map(|line| (line.kind.symbol(), format!("  {}", line.text))));
     if let Some((count, width)) = most {
         lines.iter_mut().for_each(|(_, line)| *line = clip(line, width));
@@ -65,13 +72,21 @@ fn row_lines(row: &Row, most: Option<(usize, usize)>) -> Vec<(&'static str, Stri
 }
 
 fn evidence_words(plan: &PlanReview, fact: &Evidence) -> String {
-    format!("{}: {} {}", plan.changes[fact.resource].label(), fact.attribute, fact.text).replace(":  ", ": ").trim_end().into()
+    format!("{}: {} {}", plan.changes[fact.resource].label(), fact.attribute, fact.text)
+        .replace(":  ", ": ")
+        .trim_end()
+        .into()
 }
 
 /// Such as "data-loss, not certain, accepted".
 fn finding_tags(finding: &Finding) -> String {
     let live = finding.live.as_ref().map(|live| format!("live check: {}", live.state.name()));
-    let tags = [Some(finding.rule.name().into()), (!finding.certain).then(|| "not certain".into()), live, finding.waiver.as_ref().map(|waiver| waiver.words())];
+    let tags = [
+        Some(finding.rule.name().into()),
+        (!finding.certain).then(|| "not certain".into()),
+        live,
+        finding.waiver.as_ref().map(|waiver| waiver.words()),
+    ];
     tags.into_iter().flatten().collect::<Vec<String>>().join(", ")
 }
 
@@ -80,7 +95,11 @@ fn follows_words(plan: &PlanReview, id: usize) -> Option<String> {
     let change = &plan.changes[id];
     let causes = &change.origin.causes;
     let nearest = crate::hazards::words::list(causes.iter().map(|cause| plan.cause_words(cause)), causes.len());
-    let is_further = change.roots.iter().take(50).any(|root| causes.iter().all(|cause| cause.sources.binary_search(root).is_err()));
-    let root = if is_further { format!("; the root cause is {}", plan.name_list(&change.roots)) } else { String::new() };
-    causes.first().map(|_| format!("{} {nearest}{root}", if change.origin.merely_follows { "follows" } else { "also affected by" }))
+    let is_further =
+        change.roots.iter().take(50).any(|root| causes.iter().all(|cause| cause.sources.binary_search(root).is_err()));
+    let root =
+        if is_further { format!("; the root cause is {}", plan.name_list(&change.roots)) } else { String::new() };
+    causes.first().map(|_| {
+        format!("{} {nearest}{root}", if change.origin.merely_follows { "follows" } else { "also affected by" })
+    })
 }

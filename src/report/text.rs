@@ -31,7 +31,9 @@ fn of_verb(verb: Verb) -> Style {
 }
 
 fn of_severity(severity: Option<Severity>) -> Style {
-    severity.map_or(BOLD, |severity| [AnsiColor::Cyan, AnsiColor::Yellow, AnsiColor::Red][severity as usize].on_default().bold())
+    severity.map_or(BOLD, |severity| {
+        [AnsiColor::Cyan, AnsiColor::Yellow, AnsiColor::Red][severity as usize].on_default().bold()
+    })
 }
 
 pub fn render(review: &Review, options: Options) -> String {
@@ -41,10 +43,20 @@ pub fn render(review: &Review, options: Options) -> String {
     if several {
         out.line(&[(BOLD, &count(review.plans.len(), "plan"))]);
         for plan in &changed {
-            out.line(&[(BOLD, "  "), (BOLD, &plan.name), (PLAIN, ": "), (of_severity(plan.worst()), &plan.verdict()), (PLAIN, ". "), (PLAIN, &plan.totals().words())]);
+            out.line(&[
+                (BOLD, "  "),
+                (BOLD, &plan.name),
+                (PLAIN, ": "),
+                (of_severity(plan.worst()), &plan.verdict()),
+                (PLAIN, ". "),
+                (PLAIN, &plan.totals().words()),
+            ]);
         }
         if !unchanged.is_empty() {
-            out.line(&[(DIM, "  No changes: "), (DIM, &Vec::from_iter(unchanged.iter().map(|plan| plan.name.as_str())).join(", "))]);
+            out.line(&[
+                (DIM, "  No changes: "),
+                (DIM, &Vec::from_iter(unchanged.iter().map(|plan| plan.name.as_str())).join(", ")),
+            ]);
         }
     }
     for plan in changed {
@@ -93,25 +105,43 @@ impl Writer {
     }
 
     fn plan(&mut self, plan: &PlanReview) {
-        self.line(&[(BOLD, &plan.name), (PLAIN, ": "), (of_severity(plan.errored.then_some(Severity::Critical).or(plan.worst())), &plan.verdict())]);
+        self.line(&[
+            (BOLD, &plan.name),
+            (PLAIN, ": "),
+            (of_severity(plan.errored.then_some(Severity::Critical).or(plan.worst())), &plan.verdict()),
+        ]);
         self.line(&[(PLAIN, &plan.totals().words())]);
         let (prominent, quiet): (Vec<_>, Vec<_>) = plan.notices().into_iter().partition(|notice| notice.prominent);
         prominent.iter().for_each(|notice| self.paragraph("! ", of_severity(Some(Severity::Warning)), &notice.text));
         self.findings(plan);
         for kind in ExtraKind::ALL.into_iter().filter(|kind| plan.extras.iter().any(|extra| extra.kind == *kind)) {
             self.heading(kind.title());
-            plan.extras.iter().filter(|extra| extra.kind == kind).for_each(|extra| self.paragraph("  ", PLAIN, &format!("{}: {}", extra.subject, extra.detail)));
+            plan.extras
+                .iter()
+                .filter(|extra| extra.kind == kind)
+                .for_each(|extra| self.paragraph("  ", PLAIN, &format!("{}: {}", extra.subject, extra.detail)));
         }
         if !plan.live.is_empty() {
             self.heading("Live checks");
-            plan.live.iter().for_each(|(id, live)| self.paragraph("  ", PLAIN, &format!("{}: {}. {}", plan.changes[*id].label(), live.state.name(), live.text)));
+            plan.live.iter().for_each(|(id, live)| {
+                self.paragraph(
+                    "  ",
+                    PLAIN,
+                    &format!("{}: {}. {}", plan.changes[*id].label(), live.state.name(), live.text),
+                )
+            });
         }
         self.order(plan);
         self.changes(plan);
         if !plan.drift.is_empty() {
             self.heading("Drift");
             for drift in &plan.drift {
-                self.line(&[(PLAIN, "  "), (if drift.kind.is_reverted() { BOLD } else { PLAIN }, &drift.address), (DIM, "  "), (DIM, drift.kind.words())]);
+                self.line(&[
+                    (PLAIN, "  "),
+                    (if drift.kind.is_reverted() { BOLD } else { PLAIN }, &drift.address),
+                    (DIM, "  "),
+                    (DIM, drift.kind.words()),
+                ]);
                 self.rows(if drift.kind.is_reverted() || self.options.full { &drift.rows } else { &[] });
             }
             if plan.trivial_drift > 0 {
@@ -128,24 +158,46 @@ impl Writer {
 
     fn findings(&mut self, plan: &PlanReview) {
         for (number, group) in plan.finding_groups().into_iter().enumerate() {
-            if number == 0 { self.heading("Findings") } else { self.line(&[]) }
+            if number == 0 {
+                self.heading("Findings")
+            } else {
+                self.line(&[])
+            }
             let finding = &plan.findings[group[0]];
             let severity = format!("{} {}", finding.severity.symbol(), finding.severity.name());
-            self.line(&[(finding.weight().map_or(DIM, |severity| of_severity(Some(severity))), &severity), (PLAIN, "  "), (PLAIN, &finding_tags(finding)), (DIM, "  "), (DIM, &finding.fingerprint)]);
+            self.line(&[
+                (finding.weight().map_or(DIM, |severity| of_severity(Some(severity))), &severity),
+                (PLAIN, "  "),
+                (PLAIN, &finding_tags(finding)),
+                (DIM, "  "),
+                (DIM, &finding.fingerprint),
+            ]);
             self.paragraph("  ", BOLD, &finding.message);
             self.paragraph("  At apply  ", PLAIN, &finding.at_apply);
             finding.live.iter().for_each(|live| self.paragraph("  Live      ", PLAIN, &live.text));
             let most = if self.options.full { usize::MAX } else { 12 };
             for (at, fact) in finding.evidence.iter().take(most).enumerate() {
-                self.paragraph(if at == 0 { "  Evidence  " } else { "            " }, PLAIN, &evidence_words(plan, fact));
+                self.paragraph(
+                    if at == 0 { "  Evidence  " } else { "            " },
+                    PLAIN,
+                    &evidence_words(plan, fact),
+                );
             }
             if finding.evidence.len() > most {
                 self.paragraph("            ", DIM, &format!("and {} more", finding.evidence.len() - most));
             }
             self.paragraph("  Fix       ", PLAIN, &finding.fix);
-            finding.snippet.lines().for_each(|line| self.line(&[(PLAIN, "              "), (AnsiColor::Cyan.on_default(), line)]));
+            finding
+                .snippet
+                .lines()
+                .for_each(|line| self.line(&[(PLAIN, "              "), (AnsiColor::Cyan.on_default(), line)]));
             for (at, alike) in group[1..].iter().map(|&at| &plan.findings[at]).enumerate() {
-                self.line(&[(DIM, if at == 0 { "  Also      " } else { "            " }), (PLAIN, &alike.address), (DIM, "  "), (DIM, &alike.fingerprint)]);
+                self.line(&[
+                    (DIM, if at == 0 { "  Also      " } else { "            " }),
+                    (PLAIN, &alike.address),
+                    (DIM, "  "),
+                    (DIM, &alike.fingerprint),
+                ]);
             }
         }
     }
@@ -161,12 +213,25 @@ impl Writer {
                 let name = |id: usize| operations[id].resource.map(|resource| plan.changes[resource].label());
                 let wait = |wait: &crate::order::Wait| {
                     let earlier = &operations[wait.on];
-                    let what = if earlier.resource == operation.resource { format!("its {}", earlier.kind.name()) } else { name(wait.on).map_or_else(|| format!("a group of {}", earlier.waits.len()), |name| format!("{} {name}", earlier.kind.name())) };
+                    let what = if earlier.resource == operation.resource {
+                        format!("its {}", earlier.kind.name())
+                    } else {
+                        name(wait.on).map_or_else(
+                            || format!("a group of {}", earlier.waits.len()),
+                            |name| format!("{} {name}", earlier.kind.name()),
+                        )
+                    };
                     if wait.assumed { what + " (assumed)" } else { what }
                 };
                 let after = crate::hazards::words::list(operation.waits.iter().map(wait), operation.waits.len());
                 let label = if at == 0 { format!("  step {:<3}", step + 1) } else { " ".repeat(10) };
-                self.line(&[(DIM, &label), (of_verb(verb), &format!("{:>2} {:<8}", verb.symbol(), verb.word())), (PLAIN, &name(id).unwrap_or_default()), (DIM, if after.is_empty() { "" } else { "  after " }), (DIM, &after)]);
+                self.line(&[
+                    (DIM, &label),
+                    (of_verb(verb), &format!("{:>2} {:<8}", verb.symbol(), verb.word())),
+                    (PLAIN, &name(id).unwrap_or_default()),
+                    (DIM, if after.is_empty() { "" } else { "  after " }),
+                    (DIM, &after),
+                ]);
             }
         }
     }
@@ -178,13 +243,19 @@ impl Writer {
             }
             for change in group.iter().map(|&id| &plan.changes[id]) {
                 let location = change.location.as_ref().map(|location| format!("  {location}")).unwrap_or_default();
-                self.line(&[(of_verb(change.verb()), &format!("{:>3} {:<8}", change.symbol(), change.verb().word())), (BOLD, &change.label()), (DIM, &location)]);
+                self.line(&[
+                    (of_verb(change.verb()), &format!("{:>3} {:<8}", change.symbol(), change.verb().word())),
+                    (BOLD, &change.label()),
+                    (DIM, &location),
+                ]);
             }
             let change = &plan.changes[group[0]];
             if group.len() > 1 {
                 self.paragraph("      ", DIM, &plan.group_words(&group));
             } else {
-                let is_plain = matches!(change.action, Action::Create | Action::Update) && !change.importing && change.moved_from.is_none();
+                let is_plain = matches!(change.action, Action::Create | Action::Update)
+                    && !change.importing
+                    && change.moved_from.is_none();
                 self.paragraph("      ", DIM, &if is_plain { String::new() } else { change.words() });
                 self.paragraph("      ", PLAIN, &follows_words(plan, group[0]).unwrap_or_default());
             }
@@ -197,8 +268,16 @@ impl Writer {
     fn rows(&mut self, rows: &[Row]) {
         for row in rows.iter().filter(|row| row.kind.matters()) {
             for (symbol, text) in row_lines(row, (!self.options.full).then_some((24, 300))) {
-                let verb = [("+", Verb::Create), ("-", Verb::Destroy)].into_iter().find(|(own, _)| *own == symbol).map_or(Verb::Update, |(_, verb)| verb);
-                self.line(&[(PLAIN, "      "), (of_verb(verb), symbol), (PLAIN, " "), (if row.forces { BOLD } else { PLAIN }, &text)]);
+                let verb = [("+", Verb::Create), ("-", Verb::Destroy)]
+                    .into_iter()
+                    .find(|(own, _)| *own == symbol)
+                    .map_or(Verb::Update, |(_, verb)| verb);
+                self.line(&[
+                    (PLAIN, "      "),
+                    (of_verb(verb), symbol),
+                    (PLAIN, " "),
+                    (if row.forces { BOLD } else { PLAIN }, &text),
+                ]);
             }
         }
     }

@@ -51,7 +51,8 @@ pub enum Verb {
 
 impl Verb {
     pub fn word(self) -> &'static str {
-        ["destroy", "replace", "unknown", "update", "create", "forget", "import", "move", "read", "unchanged"][self as usize]
+        ["destroy", "replace", "unknown", "update", "create", "forget", "import", "move", "read", "unchanged"]
+            [self as usize]
     }
 
     /// Terraform's symbol, where it has one.
@@ -62,7 +63,8 @@ impl Verb {
 
 impl From<crate::order::Kind> for Verb {
     fn from(kind: crate::order::Kind) -> Self {
-        [Self::Destroy, Self::Forget, Self::Create, Self::Update, Self::Read, Self::Import, Self::Unchanged][kind as usize]
+        [Self::Destroy, Self::Forget, Self::Create, Self::Update, Self::Read, Self::Import, Self::Unchanged]
+            [kind as usize]
     }
 }
 
@@ -93,7 +95,9 @@ impl Change {
 
     /// The address, with the deposed key that tells it from the current object.
     pub fn label(&self) -> String {
-        self.deposed.as_ref().map_or_else(|| self.address.to_string(), |key| format!("{} (deposed {key})", self.address))
+        self.deposed
+            .as_ref()
+            .map_or_else(|| self.address.to_string(), |key| format!("{} (deposed {key})", self.address))
     }
 
     /// What happens to it and why, as a sentence.
@@ -109,11 +113,16 @@ impl Change {
             Action::DeleteThenCreate => "Destroyed, then created again",
             Action::CreateThenDelete => "Created again, then the old one is destroyed",
             Action::Forget => "Removed from state but not destroyed",
-            Action::ForgetThenCreate | Action::CreateThenForget => "Created again; the old one leaves the state but is not destroyed",
+            Action::ForgetThenCreate | Action::CreateThenForget => {
+                "Created again; the old one leaves the state but is not destroyed"
+            }
             Action::Other(names) => &format!("Has an action that this release does not know: {}", names.join(", ")),
         };
         let because = match (&self.reason, self.forces.as_slice()) {
-            (None | Some(Reason::CannotUpdate), [_, ..]) => format!(", because {} cannot change in place", crate::hazards::words::list(&self.forces, self.forces.len())),
+            (None | Some(Reason::CannotUpdate), [_, ..]) => format!(
+                ", because {} cannot change in place",
+                crate::hazards::words::list(&self.forces, self.forces.len())
+            ),
             (Some(reason), _) => format!(", because {}", reason.words()),
             (None, []) => String::new(),
         };

@@ -8,7 +8,6 @@ mod summary;
 
 pub use change::{Change, Detail, Verb};
 pub use drift::{Drift, DriftKind};
-pub use failure::Failure;
 pub use summary::{Notice, Totals};
 
 use crate::catalog::Severity;
@@ -101,7 +100,9 @@ impl Review {
         for plan in &mut review.plans {
             let (own, others) = rest.split_at(plan.checks.len().min(rest.len()));
             rest = others;
-            plan.live = crate::inventory::fold(&mut plan.findings, &plan.checks, own, |id| plan.changes[id].address.to_string());
+            plan.live = crate::inventory::fold(&mut plan.findings, &plan.checks, own, |id| {
+                plan.changes[id].address.to_string()
+            });
             plan.waive(settings);
         }
         review

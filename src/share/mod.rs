@@ -7,6 +7,7 @@ mod unpack;
 mod v1;
 
 pub use selection::Selection;
+pub use shed::QUESTIONS;
 use shed::Shed;
 
 use crate::input::limits;
@@ -52,13 +53,20 @@ pub fn fragment(review: &Review, options: Options) -> Fragment {
     let at = |level: Shed| {
         let plans = review.plans.iter().map(|plan| pack::plan(plan, level, options.values)).collect();
         let text = encode(&v1::Payload { plans });
-        Fragment { text: selection.map_or(text.clone(), |selection| selection.in_fragment(&text)), shed: level.words(options.values) }
+        Fragment {
+            text: selection.map_or(text.clone(), |selection| selection.in_fragment(&text)),
+            shed: level.words(options.values),
+        }
     };
     // A large review fits at no level, and compressing it at each would take seconds.
     let shortest = (options.length < usize::MAX).then(|| at(Shed::Advice));
     match shortest {
         Some(shortest) if shortest.text.len() > options.length => shortest,
-        _ => Shed::ALL.into_iter().map(at).find(|fragment| fragment.text.len() <= options.length).unwrap_or_else(|| at(Shed::Advice)),
+        _ => Shed::ALL
+            .into_iter()
+            .map(at)
+            .find(|fragment| fragment.text.len() <= options.length)
+            .unwrap_or_else(|| at(Shed::Advice)),
     }
 }
 
@@ -99,12 +107,19 @@ pub fn open(link: &str) -> Result<Review, LinkError> {
     let (length, data) = length.zip(data).ok_or(LinkError::CutOff)?;
     let length: usize = length.parse().map_err(|_| LinkError::Corrupt)?;
     // Mail and chat wrap long lines.
-    let data: Vec<u8> = data.bytes().take_while(|byte| !b"&`>)".contains(byte)).filter(|byte| !byte.is_ascii_whitespace()).collect();
+    let data: Vec<u8> =
+        data.bytes().take_while(|byte| !b"&`>)".contains(byte)).filter(|byte| !byte.is_ascii_whitespace()).collect();
     let data = data.get(..length).ok_or(LinkError::CutOff)?.strip_suffix(b"z").ok_or(LinkError::Corrupt)?;
     let packed = BASE64.decode(data).map_err(|_| LinkError::Corrupt)?;
-    let (packed, _) = packed.split_last_chunk::<4>().filter(|(packed, sum)| crc32fast::hash(packed).to_le_bytes() == **sum).ok_or(LinkError::Corrupt)?;
+    let (packed, _) = packed
+        .split_last_chunk::<4>()
+        .filter(|(packed, sum)| crc32fast::hash(packed).to_le_bytes() == **sum)
+        .ok_or(LinkError::Corrupt)?;
     let mut bytes = Vec::new();
-    flate2::bufread::DeflateDecoder::new(packed).take(limits::LINK_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(|_| LinkError::Corrupt)?;
+    flate2::bufread::DeflateDecoder::new(packed)
+        .take(limits::LINK_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|_| LinkError::Corrupt)?;
     if bytes.len() > limits::LINK_BYTES {
         return Err(LinkError::TooLarge);
     }
@@ -113,7 +128,8 @@ pub fn open(link: &str) -> Result<Review, LinkError> {
 
 pub fn from_payload(bytes: &[u8]) -> Result<Review, LinkError> {
     v1::reset_budget();
-    let payload: v1::Payload = postcard::from_bytes(bytes).map_err(|_| if v1::is_over_budget() { LinkError::TooLarge } else { LinkError::Corrupt })?;
+    let payload: v1::Payload = postcard::from_bytes(bytes)
+        .map_err(|_| if v1::is_over_budget() { LinkError::TooLarge } else { LinkError::Corrupt })?;
     let plans: Option<Vec<_>> = payload.plans.into_iter().map(unpack::plan).collect();
     plans.filter(|plans| !plans.is_empty()).map(|plans| Review { plans }).ok_or(LinkError::Corrupt)
 }

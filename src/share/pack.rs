@@ -1,8 +1,8 @@
 //! From a review to a link's payload.
 
+use super::Selection;
 use super::shed::{Shed, without_values};
 use super::v1::{self, List};
-use super::Selection;
 use crate::diff::Row;
 use crate::hazards::{Finding, Live, Rule, Waiver};
 use crate::plan::Address;
@@ -54,7 +54,8 @@ pub fn plan(plan: &PlanReview, level: Shed, values: bool) -> v1::Plan {
     let details = |rows: &[Row]| packer.rows(if level < Shed::Drift { rows.to_vec() } else { Vec::new() });
     let drift = plan.drift.iter().filter(|drift| level < Shed::Drift || drift.kind.is_reverted());
     let mut shed = plan.shed.clone();
-    let new = level.words(values).into_iter().filter(|words| *words != super::shed::QUESTIONS || !plan.checks.is_empty());
+    let new =
+        level.words(values).into_iter().filter(|words| *words != super::shed::QUESTIONS || !plan.checks.is_empty());
     shed.extend(new.filter(|words| !plan.shed.iter().any(|known| known == words)).map(String::from));
     let (mut operation_at, mut finding_at, mut check_at, mut live_at) = (0, 0, 0, 0);
     let step = |last: &mut i32, id: usize| packer.at(id) - std::mem::replace(last, packer.at(id));
@@ -75,25 +76,59 @@ pub fn plan(plan: &PlanReview, level: Shed, values: bool) -> v1::Plan {
         unchanged: plan.unchanged as u32,
         trivial_drift: plan.trivial_drift as u32,
         changes: packer.changes(),
-        operations: plan.order.operations.iter().enumerate().map(|(id, operation)| v1::Operation {
-            kind: code(&v1::KINDS, operation.kind),
-            change: operation.resource.map_or(0, |resource| step(&mut operation_at, resource) as u32),
-            waits: operation.waits.iter().map(|wait| (wait.on as i32 - id as i32, code(&v1::WHYS, wait.why), wait.assumed)).collect(),
-        }).collect(),
-        findings: plan.findings.iter().map(|finding| packer.finding(finding, step(&mut finding_at, finding.subject))).collect(),
-        drift: drift.map(|drift| (drift.address.clone(), code(&v1::DRIFT_KINDS, drift.kind), details(&drift.rows))).collect(),
+        operations: plan
+            .order
+            .operations
+            .iter()
+            .enumerate()
+            .map(|(id, operation)| v1::Operation {
+                kind: code(&v1::KINDS, operation.kind),
+                change: operation.resource.map_or(0, |resource| step(&mut operation_at, resource) as u32),
+                waits: operation
+                    .waits
+                    .iter()
+                    .map(|wait| (wait.on as i32 - id as i32, code(&v1::WHYS, wait.why), wait.assumed))
+                    .collect(),
+            })
+            .collect(),
+        findings: plan
+            .findings
+            .iter()
+            .map(|finding| packer.finding(finding, step(&mut finding_at, finding.subject)))
+            .collect(),
+        drift: drift
+            .map(|drift| (drift.address.clone(), code(&v1::DRIFT_KINDS, drift.kind), details(&drift.rows)))
+            .collect(),
         outputs: outputs.map(|row| packer.row(row)).collect(),
-        extras: plan.extras.iter().map(|extra| {
-            let quotes_values = extra.kind == crate::plan::ExtraKind::FailedCheck && !values;
-            (code(&v1::EXTRA_KINDS, extra.kind), extra.subject.clone(), if quotes_values { String::new() } else { extra.detail.clone() })
-        }).collect(),
-        checks: plan.checks.iter().filter(|_| values && level < Shed::Questions).map(|check| v1::Check {
-            subject: step(&mut check_at, check.subject),
-            question: serde_json::to_string(&check.question).unwrap_or_default(),
-            excused: strings(&check.excused),
-            listed: strings(&check.listed),
-        }).collect(),
-        live: plan.live.iter().map(|(id, live)| (step(&mut live_at, *id), packer.live(live))).map(|(at, (state, text))| (at, state, text)).collect(),
+        extras: plan
+            .extras
+            .iter()
+            .map(|extra| {
+                let quotes_values = extra.kind == crate::plan::ExtraKind::FailedCheck && !values;
+                (
+                    code(&v1::EXTRA_KINDS, extra.kind),
+                    extra.subject.clone(),
+                    if quotes_values { String::new() } else { extra.detail.clone() },
+                )
+            })
+            .collect(),
+        checks: plan
+            .checks
+            .iter()
+            .filter(|_| values && level < Shed::Questions)
+            .map(|check| v1::Check {
+                subject: step(&mut check_at, check.subject),
+                question: serde_json::to_string(&check.question).unwrap_or_default(),
+                excused: strings(&check.excused),
+                listed: strings(&check.listed),
+            })
+            .collect(),
+        live: plan
+            .live
+            .iter()
+            .map(|(id, live)| (step(&mut live_at, *id), packer.live(live)))
+            .map(|(at, (state, text))| (at, state, text))
+            .collect(),
     }
 }
 
@@ -111,15 +146,28 @@ impl Packer<'_> {
         let kept = self.plan.changes.iter().zip(&self.positions).filter_map(|(change, at)| Some((change, (*at)?)));
         kept.map(|(change, at)| {
             let own_module = outer_module(&change.address);
-            let causes = change.origin.causes.iter().map(|cause| {
-                let (known, mut last) = (shared.get(&cause.sources.as_ptr()).copied(), at);
-                if known.is_none() && cause.sources.len() > v1::SHARED_FROM {
-                    shared.insert(cause.sources.as_ptr(), shared.len() as u32);
-                }
-                let listed: &[usize] = if known.is_none() { &cause.sources } else { &[] };
-                let sources = listed.iter().map(|&id| self.at(id) - std::mem::replace(&mut last, self.at(id))).collect();
-                v1::Cause { sources, shared: known, from: cause.from.to_string(), to: cause.to.to_string(), forces: cause.forces, assumed: cause.assumed }
-            }).collect();
+            let causes = change
+                .origin
+                .causes
+                .iter()
+                .map(|cause| {
+                    let (known, mut last) = (shared.get(&cause.sources.as_ptr()).copied(), at);
+                    if known.is_none() && cause.sources.len() > v1::SHARED_FROM {
+                        shared.insert(cause.sources.as_ptr(), shared.len() as u32);
+                    }
+                    let listed: &[usize] = if known.is_none() { &cause.sources } else { &[] };
+                    let sources =
+                        listed.iter().map(|&id| self.at(id) - std::mem::replace(&mut last, self.at(id))).collect();
+                    v1::Cause {
+                        sources,
+                        shared: known,
+                        from: cause.from.to_string(),
+                        to: cause.to.to_string(),
+                        forces: cause.forces,
+                        assumed: cause.assumed,
+                    }
+                })
+                .collect();
             let has_rows = self.level < Shed::OtherAttributes || !change.forces.is_empty();
             v1::Change {
                 module: (std::mem::replace(&mut module, own_module) != own_module).then(|| own_module.into()),
@@ -138,11 +186,14 @@ impl Packer<'_> {
                 alike: change.alike.map(|leader| last_alike.insert(leader, at).unwrap_or(at) - at),
                 rows: self.rows(if has_rows { change.rows() } else { Vec::new() }),
             }
-        }).collect()
+        })
+        .collect()
     }
 
     fn rows(&self, rows: Vec<Row>) -> List<v1::Row> {
-        let is_kept = |row: &Row| row.forces || self.level < Shed::Unchanged || (self.level < Shed::OtherAttributes && row.kind.matters());
+        let is_kept = |row: &Row| {
+            row.forces || self.level < Shed::Unchanged || (self.level < Shed::OtherAttributes && row.kind.matters())
+        };
         rows.into_iter().filter(is_kept).map(|row| self.row(row)).collect()
     }
 
@@ -154,7 +205,10 @@ impl Packer<'_> {
     }
 
     fn live(&self, live: &Live) -> (u8, String) {
-        (code(&v1::LIVE_STATES, live.state), if self.values { live.text.clone() } else { "The details are left out of this link.".into() })
+        (
+            code(&v1::LIVE_STATES, live.state),
+            if self.values { live.text.clone() } else { "The details are left out of this link.".into() },
+        )
     }
 
     fn finding(&self, finding: &Finding, subject: i32) -> v1::Finding {
@@ -166,10 +220,18 @@ impl Packer<'_> {
         };
         let text = |text: &str, until: Shed| if self.level < until { always(text) } else { String::new() };
         // The Impact graph draws a cascade from its evidence, so that much always stays.
-        let evidence = finding.evidence.iter().filter(|fact| self.level < Shed::Evidence || (finding.lists_casualties() && fact.other.is_some()));
+        let evidence = finding
+            .evidence
+            .iter()
+            .filter(|fact| self.level < Shed::Evidence || (finding.lists_casualties() && fact.other.is_some()));
         let evidence = evidence.map(|fact| {
             let shown = fact.attribute.is_empty() || (self.values && self.level < Shed::Values);
-            (self.at(fact.resource) - at, fact.attribute.clone(), if shown { always(&fact.text) } else { String::new() }, fact.other.map(|other| self.at(other) - at))
+            (
+                self.at(fact.resource) - at,
+                fact.attribute.clone(),
+                if shown { always(&fact.text) } else { String::new() },
+                fact.other.map(|other| self.at(other) - at),
+            )
         });
         // These snippets are made of values.
         let has_snippet = self.values || !matches!(finding.rule, Rule::IndexShift | Rule::NameCollision);
@@ -180,14 +242,22 @@ impl Packer<'_> {
             subject,
             address: (finding.address != address.as_str()).then(|| always(&finding.address)),
             related: finding.related.iter().map(|&id| self.at(id) - at).collect(),
-            outside: finding.outside.iter().enumerate().map(|(number, name)| if self.values { name.clone() } else { format!("outside object {}", number + 1) }).collect(),
+            outside: finding
+                .outside
+                .iter()
+                .enumerate()
+                .map(|(number, name)| if self.values { name.clone() } else { format!("outside object {}", number + 1) })
+                .collect(),
             message: always(&finding.message),
             at_apply: text(&finding.at_apply, Shed::Advice),
             evidence: evidence.collect(),
             fix: text(&finding.fix, Shed::Advice),
             snippet: if has_snippet { text(&finding.snippet, Shed::Evidence) } else { String::new() },
             fingerprint: u32::from_str_radix(&finding.fingerprint, 16).unwrap_or_default().to_be_bytes(),
-            waiver: finding.waiver.as_ref().map(|waiver| if let Waiver::Silenced(reason) = waiver { reason.clone() } else { String::new() }),
+            waiver: finding
+                .waiver
+                .as_ref()
+                .map(|waiver| if let Waiver::Silenced(reason) = waiver { reason.clone() } else { String::new() }),
             live: finding.live.as_ref().map(|live| self.live(live)),
         }
     }

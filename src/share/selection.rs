@@ -18,15 +18,28 @@ impl Selection {
     /// `fragment` with this selection in the place of any that it has: `&at=p0.f2.c5.o1.i`.
     pub fn in_fragment(&self, fragment: &str) -> String {
         let parts = [("f", self.finding), ("c", self.change), ("o", self.operation)];
-        let parts: String = parts.iter().filter_map(|(letter, number)| Some(format!(".{letter}{}", (*number)?))).collect();
-        format!("{}&at=p{}{parts}{}", fragment.split('&').next().unwrap_or_default(), self.plan, if self.impact { ".i" } else { "" })
+        let parts: String =
+            parts.iter().filter_map(|(letter, number)| Some(format!(".{letter}{}", (*number)?))).collect();
+        format!(
+            "{}&at=p{}{parts}{}",
+            fragment.split('&').next().unwrap_or_default(),
+            self.plan,
+            if self.impact { ".i" } else { "" }
+        )
     }
 
-    #[cfg(any(test, target_arch = "wasm32"))]
     pub fn from_fragment(fragment: &str) -> Option<Self> {
-        let parts = || fragment.split('&').find_map(|pair| pair.strip_prefix("at=")).into_iter().flat_map(|list| list.split('.'));
+        let parts = || {
+            fragment.split('&').find_map(|pair| pair.strip_prefix("at=")).into_iter().flat_map(|list| list.split('.'))
+        };
         let number = |letter| parts().find_map(|part| part.strip_prefix(letter)?.parse().ok());
-        Some(Self { plan: number('p')?, finding: number('f'), change: number('c'), operation: number('o'), impact: parts().any(|part| part == "i") })
+        Some(Self {
+            plan: number('p')?,
+            finding: number('f'),
+            change: number('c'),
+            operation: number('o'),
+            impact: parts().any(|part| part == "i"),
+        })
     }
 }
 
@@ -36,7 +49,8 @@ mod tests {
 
     #[test]
     fn a_selection_replaces_the_one_in_a_fragment() {
-        let selection = Selection { plan: 1, change: Some(5), operation: Some(0), impact: true, ..Selection::default() };
+        let selection =
+            Selection { plan: 1, change: Some(5), operation: Some(0), impact: true, ..Selection::default() };
         let fragment = selection.in_fragment("planscope=1.2.az&at=p0.f3");
         assert_eq!(fragment, "planscope=1.2.az&at=p1.c5.o0.i");
         assert_eq!(Selection::from_fragment(&fragment), Some(selection));

@@ -18,8 +18,17 @@ pub enum Shed {
 pub const QUESTIONS: &str = "live-check questions";
 
 impl Shed {
-    pub const ALL: [Self; 9] =
-        [Self::Nothing, Self::Unchanged, Self::Drift, Self::OtherValues, Self::OtherAttributes, Self::Questions, Self::Values, Self::Evidence, Self::Advice];
+    pub const ALL: [Self; 9] = [
+        Self::Nothing,
+        Self::Unchanged,
+        Self::Drift,
+        Self::OtherValues,
+        Self::OtherAttributes,
+        Self::Questions,
+        Self::Values,
+        Self::Evidence,
+        Self::Advice,
+    ];
 
     /// What is left out at this level. A link without `values` has no questions either, since they hold ids.
     pub fn words(self, values: bool) -> Vec<&'static str> {
@@ -27,7 +36,10 @@ impl Shed {
         let parts = [
             (self >= Self::Unchanged && self < Self::OtherAttributes, "unchanged and recomputed attributes"),
             (self >= Self::Drift, "the details of drift and outputs"),
-            (self >= Self::OtherValues && self < Self::OtherAttributes && !no_values, "values that force no replacement"),
+            (
+                self >= Self::OtherValues && self < Self::OtherAttributes && !no_values,
+                "values that force no replacement",
+            ),
             (self >= Self::OtherAttributes, "attributes that force no replacement"),
             (no_values, "attribute values"),
             (self >= Self::Questions || !values, QUESTIONS),
@@ -47,7 +59,15 @@ pub fn without_values(text: &str) -> String {
             continue;
         }
         let mut escaped = false;
-        let inside: String = chars.by_ref().take_while(|&c| std::mem::replace(&mut escaped, false) || { escaped = c == '\\'; c != '"' }).collect();
+        let inside: String = chars
+            .by_ref()
+            .take_while(|&c| {
+                std::mem::replace(&mut escaped, false) || {
+                    escaped = c == '\\';
+                    c != '"'
+                }
+            })
+            .collect();
         let shown = if out.ends_with('[') { &inside } else { "…" };
         out.extend(["\"", shown, "\""]);
     }

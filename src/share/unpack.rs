@@ -30,7 +30,12 @@ pub fn plan(plan: v1::Plan) -> Option<PlanReview> {
     let (mut finding_at, mut check_at, mut live_at) = (0, 0, 0);
     let checks = all(plan.checks, |check| {
         let subject = advance(&mut check_at, check.subject)?;
-        Some(serde_json::from_str(&check.question).ok().map(|question| Check { subject, question, excused: check.excused.0, listed: check.listed.0 }))
+        Some(serde_json::from_str(&check.question).ok().map(|question| Check {
+            subject,
+            question,
+            excused: check.excused.0,
+            listed: check.listed.0,
+        }))
     })?;
     Some(PlanReview {
         name: plan.name,
@@ -46,10 +51,14 @@ pub fn plan(plan: v1::Plan) -> Option<PlanReview> {
         unchanged: plan.unchanged as usize,
         order: order(plan.operations, count)?,
         findings: all(plan.findings, |packed| finding(advance(&mut finding_at, packed.subject)?, packed, &changes))?,
-        drift: all(plan.drift, |(address, kind, packed)| Some(Drift { address, kind: coded(&v1::DRIFT_KINDS, kind)?, rows: all(packed, row)? }))?,
+        drift: all(plan.drift, |(address, kind, packed)| {
+            Some(Drift { address, kind: coded(&v1::DRIFT_KINDS, kind)?, rows: all(packed, row)? })
+        })?,
         trivial_drift: plan.trivial_drift as usize,
         outputs: all(plan.outputs, row)?,
-        extras: all(plan.extras, |(kind, subject, detail)| Some(Extra { kind: coded(&v1::EXTRA_KINDS, kind)?, subject, detail }))?,
+        extras: all(plan.extras, |(kind, subject, detail)| {
+            Some(Extra { kind: coded(&v1::EXTRA_KINDS, kind)?, subject, detail })
+        })?,
         checks: checks.into_iter().flatten().collect(),
         live: all(plan.live, |(distance, state, text)| Some((advance(&mut live_at, distance)?, live((state, text))?)))?,
         shed: plan.shed.0,
@@ -65,10 +74,20 @@ fn changes(packed: List<v1::Change>) -> Option<Vec<Change>> {
         let address = v1::spend(2 * module.len()).then(|| Address::lenient(&format!("{module}{}", change.address)))?;
         let causes = all(change.causes, |cause| {
             let mut last = at;
-            let listed: Group = all(cause.sources, |distance| moved(last, distance, count).inspect(|at| last = *at))?.into();
+            let listed: Group =
+                all(cause.sources, |distance| moved(last, distance, count).inspect(|at| last = *at))?.into();
             shared.extend((listed.len() > v1::SHARED_FROM).then(|| listed.clone()));
-            let sources = cause.shared.map_or(Some(listed), |number| shared.get(number as usize).cloned()).filter(|sources| !sources.is_empty())?;
-            Some(Cause { sources, from: cause.from.into(), to: cause.to.into(), forces: cause.forces, assumed: cause.assumed })
+            let sources = cause
+                .shared
+                .map_or(Some(listed), |number| shared.get(number as usize).cloned())
+                .filter(|sources| !sources.is_empty())?;
+            Some(Cause {
+                sources,
+                from: cause.from.into(),
+                to: cause.to.into(),
+                forces: cause.forces,
+                assumed: cause.assumed,
+            })
         })?;
         let alike = match change.alike {
             Some(0) => Some(at),
@@ -106,7 +125,9 @@ fn order(packed: List<v1::Operation>, changes: usize) -> Option<Order> {
             operations.last().is_none_or(|last| last.kind != Kind::Join).then_some(())?;
             change = moved(change, i32::try_from(operation.change).ok()?, changes)?;
         }
-        let waits = all(operation.waits, |(distance, why, assumed)| Some(Wait { on: moved(id, distance, count)?, assumed, why: coded(&v1::WHYS, why)? }))?;
+        let waits = all(operation.waits, |(distance, why, assumed)| {
+            Some(Wait { on: moved(id, distance, count)?, assumed, why: coded(&v1::WHYS, why)? })
+        })?;
         operations.push(Operation { kind, resource: (kind != Kind::Join).then_some(change), step: 0, level: 0, waits });
     }
     Some(Order::new(operations))
@@ -114,7 +135,15 @@ fn order(packed: List<v1::Operation>, changes: usize) -> Option<Order> {
 
 fn row(row: v1::Row) -> Option<Row> {
     let lines = all(row.lines, |(kind, text)| Some(Line { kind: coded(&v1::LINE_KINDS, kind)?, text }))?;
-    Some(Row { path: row.path, kind: coded(&v1::ROW_KINDS, row.kind)?, before: row.before, after: row.after, lines, forces: row.forces, note: row.note })
+    Some(Row {
+        path: row.path,
+        kind: coded(&v1::ROW_KINDS, row.kind)?,
+        before: row.before,
+        after: row.after,
+        lines,
+        forces: row.forces,
+        note: row.note,
+    })
 }
 
 fn live((state, text): (u8, String)) -> Option<Live> {
@@ -124,20 +153,30 @@ fn live((state, text): (u8, String)) -> Option<Live> {
 fn finding(subject: usize, packed: v1::Finding, changes: &[Change]) -> Option<Finding> {
     let address = &changes[subject].address;
     let module = outer_module(address);
-    let text = |text: &str| v1::spend(text.matches(v1::OWN_MODULE).count().saturating_mul(module.len())).then(|| text.replace(v1::OWN_MODULE, module));
+    let text = |text: &str| {
+        v1::spend(text.matches(v1::OWN_MODULE).count().saturating_mul(module.len()))
+            .then(|| text.replace(v1::OWN_MODULE, module))
+    };
     let at = |distance| moved(subject, distance, changes.len());
     Some(Finding {
         rule: Rule::named(&packed.rule)?,
         severity: coded(&v1::SEVERITIES, packed.severity)?,
         certain: packed.certain,
         subject,
-        address: packed.address.map_or_else(|| v1::spend(address.as_str().len()).then(|| address.to_string()), |own| text(&own))?,
+        address: packed
+            .address
+            .map_or_else(|| v1::spend(address.as_str().len()).then(|| address.to_string()), |own| text(&own))?,
         related: all(packed.related, at)?,
         outside: packed.outside.0,
         message: text(&packed.message)?,
         at_apply: text(&packed.at_apply)?,
         evidence: all(packed.evidence, |(resource, attribute, words, other)| {
-            Some(Evidence { resource: at(resource)?, attribute, text: text(&words)?, other: other.map_or(Some(None), |other| at(other).map(Some))? })
+            Some(Evidence {
+                resource: at(resource)?,
+                attribute,
+                text: text(&words)?,
+                other: other.map_or(Some(None), |other| at(other).map(Some))?,
+            })
         })?,
         fix: text(&packed.fix)?,
         snippet: text(&packed.snippet)?,

@@ -16,11 +16,23 @@ use std::cell::Cell;
 /// A code is a position in one of these.
 pub const BASES: [Basis; 3] = [Basis::Json, Basis::Exact, Basis::Values];
 pub const SEVERITIES: [Severity; 3] = [Severity::Note, Severity::Warning, Severity::Critical];
-pub const KINDS: [Kind; 7] = [Kind::Destroy, Kind::Forget, Kind::Create, Kind::Update, Kind::Read, Kind::Import, Kind::Join];
-pub const WHYS: [Why; 8] = [Why::SameObject, Why::Refers, Why::Provider, Why::UserFirst, Why::DestroyFirst, Why::CreateFirst, Why::NoCycle, Why::Gathered];
-pub const ROW_KINDS: [RowKind; 6] = [RowKind::Added, RowKind::Removed, RowKind::Changed, RowKind::Computed, RowKind::Trivial, RowKind::Same];
+pub const KINDS: [Kind; 7] =
+    [Kind::Destroy, Kind::Forget, Kind::Create, Kind::Update, Kind::Read, Kind::Import, Kind::Join];
+pub const WHYS: [Why; 8] = [
+    Why::SameObject,
+    Why::Refers,
+    Why::Provider,
+    Why::UserFirst,
+    Why::DestroyFirst,
+    Why::CreateFirst,
+    Why::NoCycle,
+    Why::Gathered,
+];
+pub const ROW_KINDS: [RowKind; 6] =
+    [RowKind::Added, RowKind::Removed, RowKind::Changed, RowKind::Computed, RowKind::Trivial, RowKind::Same];
 pub const LINE_KINDS: [LineKind; 4] = [LineKind::Same, LineKind::Added, LineKind::Removed, LineKind::Folded];
-pub const DRIFT_KINDS: [DriftKind; 4] = [DriftKind::Reverted, DriftKind::Recreated, DriftKind::Deleted, DriftKind::Kept];
+pub const DRIFT_KINDS: [DriftKind; 4] =
+    [DriftKind::Reverted, DriftKind::Recreated, DriftKind::Deleted, DriftKind::Kept];
 pub const EXTRA_KINDS: [ExtraKind; 3] = [ExtraKind::FailedCheck, ExtraKind::Deferred, ExtraKind::Invocation];
 pub const LIVE_STATES: [LiveState; 3] = [LiveState::Clear, LiveState::Unknown, LiveState::Confirmed];
 
@@ -178,7 +190,11 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
         struct Counted<T>(T);
         impl<'de, T: Deserialize<'de>> Deserialize<'de> for Counted<T> {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                if spend(2 * size_of::<T>()) { T::deserialize(deserializer).map(Self) } else { Err(serde::de::Error::custom("over budget")) }
+                if spend(2 * size_of::<T>()) {
+                    T::deserialize(deserializer).map(Self)
+                } else {
+                    Err(serde::de::Error::custom("over budget"))
+                }
             }
         }
         Ok(Vec::<Counted<T>>::deserialize(deserializer)?.into_iter().map(|item| item.0).collect())

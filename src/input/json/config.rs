@@ -28,13 +28,20 @@ impl Reader {
             for (name, variable) in self.parser.parse(module.variables)?.entries() {
                 if *variable.get("sensitive") == Value::Bool(true) {
                     let given = arguments.get(name);
-                    [variable.get("default"), given.get("value"), given.get("constant_value")].into_iter().for_each(|value| self.secrets.collect(value));
+                    [variable.get("default"), given.get("value"), given.get("constant_value")]
+                        .into_iter()
+                        .for_each(|value| self.secrets.collect(value));
                 }
             }
-            let parent: Option<(usize, &str)> = parent.as_ref().map(|(id, name): &(usize, String)| (*id, name.as_str()));
+            let parent: Option<(usize, &str)> =
+                parent.as_ref().map(|(id, name): &(usize, String)| (*id, name.as_str()));
             let path = parent.map_or_else(String::new, |(id, name)| config.qualified(id, &format!("module.{name}")));
             let mut body = self.body(&module)?;
-            for (key, provider) in providers.entries().iter().filter(|(_, provider)| provider.first_text("module_address").unwrap_or_default() == path) {
+            for (key, provider) in providers
+                .entries()
+                .iter()
+                .filter(|(_, provider)| provider.first_text("module_address").unwrap_or_default() == path)
+            {
                 body.providers.insert(provider_name(key), references(provider.get("expressions")));
             }
             let id = config.add(parent, call, Rc::new(body));
@@ -92,14 +99,18 @@ fn references(expression: &Value) -> Vec<Reference> {
         let listed: Vec<&str> = value.get("references").items().iter().filter_map(Value::as_str).collect();
         if listed.is_empty() {
             pending.extend(value.items());
-            pending.extend(value.entries().iter().filter(|(key, _)| &**key != "constant_value").map(|(_, inner)| inner));
+            pending
+                .extend(value.entries().iter().filter(|(key, _)| &**key != "constant_value").map(|(_, inner)| inner));
         }
         // Each reference is followed by its own prefixes, each shorter than the last. A real reference
         // to the whole of a block that follows a longer one is listed once more.
         let mut previous = "";
         for text in listed {
             let is_prefix = previous.strip_prefix(text).is_some_and(|rest| rest.starts_with(['.', '[']));
-            let ends_run = text.starts_with("module.") && previous.ends_with(']') && !text.ends_with(']') && found.last().is_some_and(names_output);
+            let ends_run = text.starts_with("module.")
+                && previous.ends_with(']')
+                && !text.ends_with(']')
+                && found.last().is_some_and(names_output);
             if !is_prefix || (ends_run && text.split('.').count() == 2) {
                 found.extend(Reference::parse(text));
             }
@@ -121,7 +132,9 @@ fn constants(expression: &Value) -> Value {
         (Some(constant), _) => constant.clone(),
         (None, Value::List(items)) => Value::List(items.iter().map(constants).collect()),
         (None, _) if expression.find("references").is_some() => Value::Unknown,
-        (None, _) => Value::map(expression.entries().iter().map(|(key, inner)| (key.clone(), constants(inner))).collect()),
+        (None, _) => {
+            Value::map(expression.entries().iter().map(|(key, inner)| (key.clone(), constants(inner))).collect())
+        }
     }
 }
 

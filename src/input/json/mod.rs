@@ -37,7 +37,8 @@ fn refusal(text: &str, error: &serde_json::Error) -> InputError {
         return error;
     }
     let head = &text[..text.floor_char_boundary(4096)];
-    let is_plan = ["format_version\"", "\"resource_changes\"", "\"planned_values\""].iter().any(|key| head.contains(key));
+    let is_plan =
+        ["format_version\"", "\"resource_changes\"", "\"planned_values\""].iter().any(|key| head.contains(key));
     if error.to_string().starts_with("recursion limit") {
         InputError::TooDeep
     } else if error.is_eof() && (is_plan || "{\"format_version\"".starts_with(head.trim())) {
@@ -51,7 +52,8 @@ fn syntax_error(error: &serde_json::Error, is_plan: bool) -> InputError {
     let message = error.to_string();
     let message = message.split(" at line ").next().unwrap_or_default();
     // A type error quotes the value that it found, which may be a secret.
-    let cause = if error.is_data() && !message.starts_with("missing field") { "a value has the wrong type" } else { message };
+    let cause =
+        if error.is_data() && !message.starts_with("missing field") { "a value has the wrong type" } else { message };
     let (line, column, cause) = (error.line(), error.column(), cause.into());
     if is_plan { InputError::Damaged { line, column, cause } } else { InputError::NotJson { line, column, cause } }
 }
@@ -69,7 +71,8 @@ fn check_is_plan(document: &Document<'_>) -> Result<(), InputError> {
     let versioned = document.format_version.is_some();
     document.format_version.as_deref().map_or(Ok(()), check_version)?;
     let planned = document.planned_values.is_some() || document.output_changes.is_some() || document.errored.is_some();
-    let described = document.configuration.is_some() || document.resource_drift.is_some() || has("provider_format_version");
+    let described =
+        document.configuration.is_some() || document.resource_drift.is_some() || has("provider_format_version");
     if document.resource_changes.is_some() || (versioned && (planned || described)) {
         return Ok(());
     }
@@ -96,13 +99,17 @@ impl Reader {
         if changes.len() > limits::RESOURCES {
             return Err(InputError::TooManyResources);
         }
-        let hosted_at = |host| changes.iter().any(|change| change.provider_name.as_ref().is_some_and(|name| name.0.starts_with(host)));
+        let hosted_at = |host| {
+            changes.iter().any(|change| change.provider_name.as_ref().is_some_and(|name| name.0.starts_with(host)))
+        };
         let mut plan = Plan {
             // Terraform has written `complete` since 1.8, and OpenTofu, which forked before that, does not.
             engine: match (document.complete, &document.terraform_version) {
                 _ if hosted_at("registry.opentofu.org") => Some(Engine::OpenTofu),
                 (Some(_), _) => Some(Engine::Terraform),
-                (None, Some(version)) if minor_version(version) >= Some(8) && document.timestamp.is_some() => Some(Engine::OpenTofu),
+                (None, Some(version)) if minor_version(version) >= Some(8) && document.timestamp.is_some() => {
+                    Some(Engine::OpenTofu)
+                }
                 _ => None,
             },
             errored: document.errored == Some(true),
@@ -124,21 +131,29 @@ impl Reader {
             }
         }
         // A first plan has no state, and needs none.
-        plan.has_dependencies |= document.configuration.is_some() && plan.resources.iter().all(|resource| resource.before == Value::Null);
+        plan.has_dependencies |=
+            document.configuration.is_some() && plan.resources.iter().all(|resource| resource.before == Value::Null);
         self.state(&mut plan, &mut document)?;
         plan.extras = self.extras(&document)?;
         plan.incomplete |= plan.extras.iter().any(|extra| extra.kind == crate::plan::ExtraKind::Deferred);
         let variables = self.parser.parse(document.variables)?;
         plan.config = self.config(document.configuration, &variables)?;
         let mut blocks = |raw, dotted| -> Result<_, InputError> {
-            Ok(self.parser.parse(raw)?.texts(dotted).into_iter().map(|address| Address::lenient(address).block().into()).collect())
+            Ok(self
+                .parser
+                .parse(raw)?
+                .texts(dotted)
+                .into_iter()
+                .map(|address| Address::lenient(address).block().into())
+                .collect())
         };
         plan.config.conditioned = blocks(document.checks, "address.to_display")?;
         plan.config.relevant = blocks(document.relevant_attributes, "resource")?;
         document.others.retain(|name| !UNUSED.contains(&name.as_str()));
         if !document.others.is_empty() {
             document.others.truncate(12);
-            plan.remarks.push(format!("The plan has fields that this release does not read: {}.", document.others.join(", ")));
+            plan.remarks
+                .push(format!("The plan has fields that this release does not read: {}.", document.others.join(", ")));
         }
         (plan.version, plan.timestamp) = (document.terraform_version, document.timestamp);
         drop(self.parser);
@@ -156,7 +171,10 @@ impl Reader {
         resource.kind = self.parser.share(raw.kind.as_ref().map_or(&resource.kind, |kind| &kind.0));
         resource.deposed = raw.deposed.filter(|key| !key.0.is_empty()).map(|key| key.0.into());
         resource.reason = raw.action_reason.filter(|name| !name.0.is_empty()).map(|name| Reason::from_name(&name.0));
-        resource.moved_from = raw.previous_address.filter(|old| !old.0.is_empty() && old.0 != raw.address.0).map(|old| Address::lenient(&old.0));
+        resource.moved_from = raw
+            .previous_address
+            .filter(|old| !old.0.is_empty() && old.0 != raw.address.0)
+            .map(|old| Address::lenient(&old.0));
         resource.importing = change.importing.is_some();
         (resource.before, resource.after) = self.values(&change)?;
         resource.replace_paths = self.parser.parse(change.replace_paths)?.items().iter().map(path).collect();

@@ -17,7 +17,11 @@ impl Parser {
     pub fn parse(&mut self, raw: Raw<'_>) -> Result<Value, InputError> {
         let Some(raw) = raw else { return Ok(Value::Null) };
         self.parse_text(raw.get()).map_err(|error| {
-            if error.to_string().starts_with("recursion limit") { InputError::TooDeep } else { super::syntax_error(&error, true) }
+            if error.to_string().starts_with("recursion limit") {
+                InputError::TooDeep
+            } else {
+                super::syntax_error(&error, true)
+            }
         })
     }
 
@@ -105,7 +109,11 @@ pub fn with_unknowns(value: &Value, marks: &Value) -> Value {
         _ if !marks.any(&mut |mark| *mark == Value::Bool(true)) => value.clone(),
         Value::List(marks) => {
             let pairs = (0..marks.len().max(value.items().len())).map(|at| (value.items().get(at), marks.get(at)));
-            Value::List(pairs.map(|(item, mark)| with_unknowns(item.unwrap_or(&Value::Null), mark.unwrap_or(&Value::Null))).collect())
+            Value::List(
+                pairs
+                    .map(|(item, mark)| with_unknowns(item.unwrap_or(&Value::Null), mark.unwrap_or(&Value::Null)))
+                    .collect(),
+            )
         }
         _ => {
             let known = value.entries().iter().map(|(key, item)| (key.clone(), with_unknowns(item, marks.get(key))));

@@ -12,9 +12,13 @@ impl Reader {
     pub(super) fn state(&mut self, plan: &mut Plan, document: &mut Document<'_>) -> Result<(), InputError> {
         let prior = document.prior_state.take().and_then(|state| state.values);
         let relative = document.terraform_version.as_deref().is_some_and(|version| version.starts_with("0.12."));
-        let addresses: Vec<_> = plan.resources.iter().map(|resource| (resource.address.clone(), resource.deposed.clone())).collect();
-        let positions: FxHashMap<_, _> =
-            addresses.iter().enumerate().map(|(at, (address, deposed))| ((address.as_str(), deposed.as_deref()), at)).collect();
+        let addresses: Vec<_> =
+            plan.resources.iter().map(|resource| (resource.address.clone(), resource.deposed.clone())).collect();
+        let positions: FxHashMap<_, _> = addresses
+            .iter()
+            .enumerate()
+            .map(|(at, (address, deposed))| ((address.as_str(), deposed.as_deref()), at))
+            .collect();
         let mut lists: FxHashSet<Rc<[Text]>> = FxHashSet::default();
 
         for (is_prior, values) in [(true, prior), (false, document.planned_values.take())] {
@@ -62,7 +66,11 @@ impl Reader {
         for name in object.depends_on.iter().flatten() {
             let keyed = name.0.contains('[').then(|| Address::lenient(&name.0));
             let name = keyed.as_ref().map_or(&*name.0, Address::block);
-            list.push(if scope.is_empty() || name.starts_with("module.") { self.parser.share(name) } else { self.parser.share(&format!("{scope}.{name}")) });
+            list.push(if scope.is_empty() || name.starts_with("module.") {
+                self.parser.share(name)
+            } else {
+                self.parser.share(&format!("{scope}.{name}"))
+            });
         }
         list.sort();
         list.dedup();

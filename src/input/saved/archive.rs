@@ -26,7 +26,11 @@ impl Archive {
         let mut members = BTreeMap::new();
         for (name, place, size, stored) in wanted {
             let entry = zip.get_entry(place).map_err(|_| damaged())?;
-            let reader: Box<dyn Read> = if stored { Box::new(entry.data()) } else { Box::new(flate2::bufread::DeflateDecoder::new(entry.data())) };
+            let reader: Box<dyn Read> = if stored {
+                Box::new(entry.data())
+            } else {
+                Box::new(flate2::bufread::DeflateDecoder::new(entry.data()))
+            };
             // The size was counted against the limit, so a member that exceeds it is not read on.
             let mut content = Vec::new();
             entry.verifying_reader(reader).take(size + 1).read_to_end(&mut content).map_err(|_| damaged())?;
@@ -35,7 +39,11 @@ impl Archive {
             }
             members.insert(name, content);
         }
-        if members.contains_key("tfplan") { Ok(Self(members)) } else { Err(InputError::BadArchive("it is a zip archive of something else".into())) }
+        if members.contains_key("tfplan") {
+            Ok(Self(members))
+        } else {
+            Err(InputError::BadArchive("it is a zip archive of something else".into()))
+        }
     }
 
     pub fn get(&self, name: &str) -> Option<&[u8]> {

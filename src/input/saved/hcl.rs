@@ -4,10 +4,10 @@ use super::module::{Declaration, Item};
 use crate::input::limits;
 use crate::plan::config::Reference;
 use crate::plan::instance_key;
+use hcl_edit::Span;
 use hcl_edit::expr::{Expression, ObjectKey, Traversal, TraversalOperator};
 use hcl_edit::structure::{Block, Structure};
 use hcl_edit::visit::{self, Visit};
-use hcl_edit::Span;
 
 /// On failure, gives the line.
 pub fn parse(text: &str) -> Result<Vec<Declaration>, usize> {
@@ -15,13 +15,18 @@ pub fn parse(text: &str) -> Result<Vec<Declaration>, usize> {
     let body = hcl_edit::parser::parse_body(text).map_err(|error| error.location().line())?;
     let breaks: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
     // A check block can hold a data source of its own.
-    let blocks = body.blocks().flat_map(|block| if block.has_ident("check") { block.body.blocks().collect() } else { vec![block] });
-    Ok(blocks.map(|block| Declaration {
-        kind: block.ident.as_str().into(),
-        labels: block.labels.iter().map(|label| label.as_str().into()).collect(),
-        line: 1 + breaks.partition_point(|&at| at < block.ident.span().or(block.span()).map_or(0, |span| span.start)),
-        items: items(block, ""),
-    }).collect())
+    let blocks = body
+        .blocks()
+        .flat_map(|block| if block.has_ident("check") { block.body.blocks().collect() } else { vec![block] });
+    Ok(blocks
+        .map(|block| Declaration {
+            kind: block.ident.as_str().into(),
+            labels: block.labels.iter().map(|label| label.as_str().into()).collect(),
+            line: 1 + breaks
+                .partition_point(|&at| at < block.ident.span().or(block.span()).map_or(0, |span| span.start)),
+            items: items(block, ""),
+        })
+        .collect())
 }
 
 /// The parser recurses on brackets and on runs of operators, and nothing can catch a stack overflow.
@@ -34,7 +39,8 @@ fn check_depth(text: &str) -> Result<(), usize> {
             continue;
         }
         for directive in line.split("%{").skip(1).map(|rest| rest.trim_start_matches(['~', ' '])) {
-            directives = (directives + usize::from(directive.starts_with("if") || directive.starts_with("for"))).saturating_sub(usize::from(directive.starts_with("end")));
+            directives = (directives + usize::from(directive.starts_with("if") || directive.starts_with("for")))
+                .saturating_sub(usize::from(directive.starts_with("end")));
         }
         let mut prefixes = 0;
         for byte in line.bytes() {
@@ -45,7 +51,13 @@ fn check_depth(text: &str) -> Result<(), usize> {
                 b'=' | b',' => operators = 0,
                 _ => {}
             }
-            prefixes = if byte == b'!' { prefixes + 1 } else if byte == b' ' { prefixes } else { 0 };
+            prefixes = if byte == b'!' {
+                prefixes + 1
+            } else if byte == b' ' {
+                prefixes
+            } else {
+                0
+            };
             if depth + directives + operators + prefixes > limits::SOURCE_NESTING {
                 return Err(index + 1);
             }

@@ -19,13 +19,20 @@ pub fn parse(text: &str) -> Result<Vec<Declaration>, usize> {
         };
         let mut blocks = vec![(Vec::new(), value)];
         for _ in 0..label_count {
-            let labelled = blocks.iter().flat_map(|(labels, value)| members(value).map(|(label, inner)| ([labels.as_slice(), &[label.to_string()]].concat(), inner)));
+            let labelled = blocks.iter().flat_map(|(labels, value)| {
+                members(value).map(|(label, inner)| ([labels.as_slice(), &[label.to_string()]].concat(), inner))
+            });
             blocks = labelled.collect();
         }
         for (labels, value) in blocks {
             let line = line_of(text, kind, &labels);
             for body in value.spread() {
-                found.push(Declaration { kind: kind.to_string(), labels: labels.clone(), line, items: items(body, "").ok_or(line)? });
+                found.push(Declaration {
+                    kind: kind.to_string(),
+                    labels: labels.clone(),
+                    line,
+                    items: items(body, "").ok_or(line)?,
+                });
             }
         }
     }
@@ -58,7 +65,16 @@ fn items(body: &Value, prefix: &str) -> Option<Vec<Item>> {
                 // These lists hold bare expressions, where every other string is a template.
                 let references = if name == "depends_on" || name == "lifecycle.replace_triggered_by" {
                     let expressions = value.spread().iter().filter_map(Value::as_str);
-                    expressions.map(|text| template_references(&if text.starts_with("${") { text.into() } else { format!("${{{text}}}") })).collect::<Option<Vec<_>>>()?.concat()
+                    expressions
+                        .map(|text| {
+                            template_references(&if text.starts_with("${") {
+                                text.into()
+                            } else {
+                                format!("${{{text}}}")
+                            })
+                        })
+                        .collect::<Option<Vec<_>>>()?
+                        .concat()
                 } else {
                     references(value)?
                 };
@@ -83,7 +99,9 @@ fn references(value: &Value) -> Option<Vec<Reference>> {
 
 fn words(value: &Value) -> Vec<String> {
     match value {
-        Value::Map(pairs) => pairs.iter().filter_map(|(inner, outer)| Some(format!("{inner}={}", outer.as_str()?))).collect(),
+        Value::Map(pairs) => {
+            pairs.iter().filter_map(|(inner, outer)| Some(format!("{inner}={}", outer.as_str()?))).collect()
+        }
         Value::Text(text) => vec![text.to_string()],
         _ => vec![value.to_string()],
     }

@@ -72,12 +72,22 @@ impl SavedPlan {
         let state: State = serde_json::from_slice(&state).map_err(|_| unreadable())?;
         let (mut objects, mut engine) = (FxHashMap::default(), None);
         for StateResource { module, mode, kind, name, provider, instances } in state.resources {
-            let block = format!("{}{}{kind}.{name}", module.map_or_else(String::new, |path| path + "."), if mode == "data" { "data." } else { "" });
-            let alias = provider.as_deref().and_then(|name| name.rsplit_once("\"].")).map(|(_, alias)| Text::from(alias));
-            engine = engine.or(provider.filter(|name| name.contains("registry.opentofu.org")).map(|_| Engine::OpenTofu));
+            let block = format!(
+                "{}{}{kind}.{name}",
+                module.map_or_else(String::new, |path| path + "."),
+                if mode == "data" { "data." } else { "" }
+            );
+            let alias =
+                provider.as_deref().and_then(|name| name.rsplit_once("\"].")).map(|(_, alias)| Text::from(alias));
+            engine =
+                engine.or(provider.filter(|name| name.contains("registry.opentofu.org")).map(|_| Engine::OpenTofu));
             for object in instances {
-                let key = object.index_key.as_ref().map(|key| key.as_str().map_or_else(|| format!("[{key}]"), instance_key));
-                objects.insert((format!("{block}{}", key.unwrap_or_default()), object.deposed.clone()), Object { provider_alias: alias.clone(), ..object });
+                let key =
+                    object.index_key.as_ref().map(|key| key.as_str().map_or_else(|| format!("[{key}]"), instance_key));
+                objects.insert(
+                    (format!("{block}{}", key.unwrap_or_default()), object.deposed.clone()),
+                    Object { provider_alias: alias.clone(), ..object },
+                );
             }
         }
         Ok(Self { archive, objects, engine })
@@ -96,7 +106,11 @@ impl SavedPlan {
         self.check_belongs_to(plan)?;
         let mut config = self.config()?;
         let configured = |address: &Address| config.block(address).is_some();
-        if let Some(resource) = plan.resources.iter().find(|resource| resource.action.creates() && !resource.importing && !configured(&resource.address)) {
+        if let Some(resource) = plan
+            .resources
+            .iter()
+            .find(|resource| resource.action.creates() && !resource.importing && !configured(&resource.address))
+        {
             return Err(InputError::OtherPlan(format!("its configuration has no {}", resource.address.block())));
         }
         config.provider_flags = std::mem::take(&mut plan.config.provider_flags);
@@ -125,7 +139,10 @@ impl SavedPlan {
             return other("it was made at another time".into());
         }
         // Masking can change an address or an id, and then there is nothing to compare.
-        let comparable = plan.resources.iter().filter(|resource| resource.is_touched() && !resource.address.as_str().contains(crate::plan::MASK));
+        let comparable = plan
+            .resources
+            .iter()
+            .filter(|resource| resource.is_touched() && !resource.address.as_str().contains(crate::plan::MASK));
         for (position, resource) in comparable.enumerate() {
             let object = self.object(&resource.address, resource.deposed.as_deref());
             let id = object.and_then(|object| object.attributes.as_ref()?.id.as_ref()?.as_str());
@@ -133,7 +150,10 @@ impl SavedPlan {
             // Searching the changes for every address would be quadratic, and a few settle it.
             let unplanned = position < 50 && !mentions(resource.address.as_str());
             let differs = id.zip(resource.before.first_text("id")).is_some_and(|(saved, own)| saved != own);
-            if unplanned || differs || (exists && object.is_none() && !resource.importing && resource.address.as_str().is_ascii()) {
+            if unplanned
+                || differs
+                || (exists && object.is_none() && !resource.importing && resource.address.as_str().is_ascii())
+            {
                 return other(format!("it does not have this change to {}", resource.address));
             }
         }
@@ -141,7 +161,10 @@ impl SavedPlan {
     }
 
     fn config(&self) -> Result<Config, InputError> {
-        let index = self.archive.get("tfconfig/modules.json").and_then(|bytes| serde_json::from_slice::<Vec<ModuleFolder>>(bytes).ok());
+        let index = self
+            .archive
+            .get("tfconfig/modules.json")
+            .and_then(|bytes| serde_json::from_slice::<Vec<ModuleFolder>>(bytes).ok());
         let mut folders = index.ok_or_else(|| InputError::BadArchive("it has no configuration".into()))?;
         folders.sort_by_key(|folder| (!folder.key.is_empty(), folder.key.matches('.').count()));
         let mut config = Config::default();

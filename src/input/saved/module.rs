@@ -2,8 +2,8 @@
 
 use super::{hcl, hcl_json};
 use crate::input::InputError;
-use crate::plan::config::{Block, Body, Named, Reference};
 use crate::plan::Text;
+use crate::plan::config::{Block, Body, Named, Reference};
 use std::rc::Rc;
 
 pub struct Source {
@@ -35,7 +35,8 @@ impl Item {
 }
 
 pub fn read(folder: &str, mut files: Vec<(&str, &[u8])>) -> Result<Source, InputError> {
-    let is_override = |name: &str| name.split('.').next().is_some_and(|stem| stem == "override" || stem.ends_with("_override"));
+    let is_override =
+        |name: &str| name.split('.').next().is_some_and(|stem| stem == "override" || stem.ends_with("_override"));
     files.sort_by_key(|(name, _)| is_override(name));
     let (mut body, mut calls) = (Body::default(), Named::new());
     for &(name, content) in &files {
@@ -45,18 +46,26 @@ pub fn read(folder: &str, mut files: Vec<(&str, &[u8])>) -> Result<Source, Input
         if shadowed || !(stem.ends_with(".tf") || stem.ends_with(".tofu")) {
             continue;
         }
-        let path = if matches!(folder, "" | ".") { name.into() } else { format!("{}/{name}", folder.replace('\\', "/")) };
+        let path =
+            if matches!(folder, "" | ".") { name.into() } else { format!("{}/{name}", folder.replace('\\', "/")) };
         let text = String::from_utf8_lossy(content);
         let text = text.trim_start_matches('\u{feff}');
         let declarations = if stem == name { hcl::parse(text) } else { hcl_json::parse(text) };
-        for declaration in declarations.map_err(|line| InputError::BadArchive(format!("{path} cannot be parsed at line {line}")))? {
+        for declaration in
+            declarations.map_err(|line| InputError::BadArchive(format!("{path} cannot be parsed at line {line}")))?
+        {
             declare(declaration, &path, &mut body, &mut calls);
         }
     }
     Ok(Source { body: Rc::new(body), calls })
 }
 
-fn declare(Declaration { kind, labels, line, items }: Declaration, path: &str, body: &mut Body, calls: &mut Named<Block>) {
+fn declare(
+    Declaration { kind, labels, line, items }: Declaration,
+    path: &str,
+    body: &mut Body,
+    calls: &mut Named<Block>,
+) {
     let name = Text::from(labels.join("."));
     let block = match kind.as_str() {
         "resource" => body.resources.entry(name).or_default(),
@@ -65,10 +74,11 @@ fn declare(Declaration { kind, labels, line, items }: Declaration, path: &str, b
         "output" => body.outputs.entry(name).or_default(),
         "locals" => return body.locals.extend(items.into_iter().map(|item| (item.name.into(), item.references))),
         "variable" => {
-            let validations = items.into_iter().filter(|item| item.name == "validation").flat_map(|item| item.references);
+            let validations =
+                items.into_iter().filter(|item| item.name == "validation").flat_map(|item| item.references);
             let others = validations.filter(|reference| *reference != Reference::Variable(name.clone())).collect();
             body.validations.insert(name, others);
- return;
+            return;
         }
         "provider" => {
             let alias = items.iter().find(|item| item.name == "alias").and_then(|item| item.words.first());
@@ -90,7 +100,9 @@ fn declare(Declaration { kind, labels, line, items }: Declaration, path: &str, b
             "provider" | "providers" => block.providers = words.into_iter().map(Text::from).collect(),
             "lifecycle.create_before_destroy" => block.create_first = words == ["true"],
             "lifecycle.replace_triggered_by" => block.triggers = references,
-            "lifecycle.precondition" | "lifecycle.postcondition" | "precondition" | "provisioner" | "connection" => block.others.extend(references),
+            "lifecycle.precondition" | "lifecycle.postcondition" | "precondition" | "provisioner" | "connection" => {
+                block.others.extend(references)
+            }
             _ if name.starts_with("lifecycle") => {}
             _ => match block.arguments.iter_mut().find(|(own, _)| **own == *name) {
                 Some((_, earlier)) => earlier.extend(references),

@@ -15,7 +15,8 @@ const SHORTEST_PART: usize = 8;
 const SEARCHED: usize = 48;
 
 pub fn mask(secrets: Secrets, plan: &mut Plan) {
-    let whole: FxHashSet<Text> = secrets.marked.iter().chain(&secrets.guessed).filter(|text| is_maskable(text)).cloned().collect();
+    let whole: FxHashSet<Text> =
+        secrets.marked.iter().chain(&secrets.guessed).filter(|text| is_maskable(text)).cloned().collect();
     if whole.is_empty() {
         return;
     }
@@ -66,12 +67,20 @@ impl Copies {
             groups.entry(spelling.bytes().take(SEARCHED).collect()).or_default().push(spelling);
         }
         let (starts, spellings): (Vec<_>, Vec<_>) = groups.into_iter().unzip();
-        Self { secrets, whole, spellings, finder: NFA::builder().prefilter(false).build(starts).ok(), results: FxHashMap::default() }
+        Self {
+            secrets,
+            whole,
+            spellings,
+            finder: NFA::builder().prefilter(false).build(starts).ok(),
+            results: FxHashMap::default(),
+        }
     }
 
     fn leaf(&mut self, leaf: &Value) -> Option<Value> {
         match leaf {
-            Value::Number(digits) if digits.len() >= 6 && self.whole.contains(digits) => Some(Value::Secret(self.secrets.number(leaf))),
+            Value::Number(digits) if digits.len() >= 6 && self.whole.contains(digits) => {
+                Some(Value::Secret(self.secrets.number(leaf)))
+            }
             Value::Text(text) => self.text(text),
             _ => None,
         }
@@ -95,14 +104,21 @@ impl Copies {
     /// `text` with each secret replaced, or `None` when it holds none.
     fn cut(&self, text: &str) -> Option<String> {
         // The finder fails to build only past millions of secrets. Then no string can be shown.
-        let Some(Ok(hits)) = self.finder.as_ref().map(|finder| finder.try_find_overlapping_iter(text.into())) else { return Some(MASK.into()) };
+        let Some(Ok(hits)) = self.finder.as_ref().map(|finder| finder.try_find_overlapping_iter(text.into())) else {
+            return Some(MASK.into());
+        };
         let mut spans = Vec::new();
         for hit in hits {
-            for spelling in self.spellings[hit.pattern()].iter().filter(|spelling| text[hit.start()..].starts_with(*spelling)) {
+            for spelling in
+                self.spellings[hit.pattern()].iter().filter(|spelling| text[hit.start()..].starts_with(*spelling))
+            {
                 let (start, end) = (hit.start(), hit.start() + spelling.len());
-                let is_word = !text[..start].ends_with(char::is_alphanumeric) && !text[end..].starts_with(char::is_alphanumeric);
+                let is_word =
+                    !text[..start].ends_with(char::is_alphanumeric) && !text[end..].starts_with(char::is_alphanumeric);
                 // Short runs of hex digits are words of every UUID.
-                let by_chance = spelling.len() < 6 && spelling.bytes().all(|byte| byte.is_ascii_hexdigit()) && spelling.len() < text.len();
+                let by_chance = spelling.len() < 6
+                    && spelling.bytes().all(|byte| byte.is_ascii_hexdigit())
+                    && spelling.len() < text.len();
                 spans.extend((spelling.len() >= SHORTEST_PART || (is_word && !by_chance)).then_some((start, end)));
             }
         }
@@ -130,7 +146,10 @@ impl Copies {
     fn keys(&mut self, object: &Value) -> Option<Value> {
         fn has_secret_key(copies: &mut Copies, value: &Value, top: bool) -> bool {
             value.items().iter().any(|item| has_secret_key(copies, item, false))
-                || value.entries().iter().any(|(key, item)| (!top && is_secret_key(copies, key)) || has_secret_key(copies, item, false))
+                || value
+                    .entries()
+                    .iter()
+                    .any(|(key, item)| (!top && is_secret_key(copies, key)) || has_secret_key(copies, item, false))
         }
         fn is_secret_key(copies: &mut Copies, key: &Text) -> bool {
             // A secret that is a plain word, such as "password", is also the name of nested attributes.
@@ -139,14 +158,21 @@ impl Copies {
         fn masked(copies: &mut Copies, value: &Value) -> Value {
             match value {
                 Value::List(items) => Value::List(items.iter().map(|item| masked(copies, item)).collect()),
-                Value::Map(entries) => Value::map(entries.iter().map(|(key, item)| {
-                    let new = is_secret_key(copies, key).then(|| copies.key(key)).flatten();
-                    (new.unwrap_or_else(|| key.clone()), masked(copies, item))
-                }).collect()),
+                Value::Map(entries) => Value::map(
+                    entries
+                        .iter()
+                        .map(|(key, item)| {
+                            let new = is_secret_key(copies, key).then(|| copies.key(key)).flatten();
+                            (new.unwrap_or_else(|| key.clone()), masked(copies, item))
+                        })
+                        .collect(),
+                ),
                 _ => value.clone(),
             }
         }
-        let is_output = object.entries().iter().any(|(key, _)| !key.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_'));
+        let is_output = object.entries().iter().any(|(key, _)| {
+            !key.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_')
+        });
         has_secret_key(self, object, !is_output).then(|| masked(self, object))
     }
 
@@ -154,12 +180,15 @@ impl Copies {
     fn address(&mut self, address: &str) -> Option<String> {
         let parts = crate::plan::segments(address).filter(|_| address.contains('"'))?;
         let mut changed = false;
-        let parts: Vec<String> = parts.into_iter().map(|(name, key)| {
-            let inner = key.strip_prefix("[\"").and_then(|key| key.strip_suffix("\"]"));
-            let masked = inner.and_then(|inner| self.key(&inner.into()));
-            changed |= masked.is_some();
-            masked.map_or_else(|| format!("{name}{key}"), |masked| format!("{name}[\"{masked}\"]"))
-        }).collect();
+        let parts: Vec<String> = parts
+            .into_iter()
+            .map(|(name, key)| {
+                let inner = key.strip_prefix("[\"").and_then(|key| key.strip_suffix("\"]"));
+                let masked = inner.and_then(|inner| self.key(&inner.into()));
+                changed |= masked.is_some();
+                masked.map_or_else(|| format!("{name}{key}"), |masked| format!("{name}[\"{masked}\"]"))
+            })
+            .collect();
         changed.then(|| parts.join("."))
     }
 }
@@ -169,12 +198,16 @@ fn spellings(secret: &str) -> Vec<String> {
     let quoted = quoted(secret);
     let escaped = &quoted[1..quoted.len() - 1];
     let html_safe = escaped.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");
-    let in_url: String = secret.bytes().map(|byte| match byte {
-        b' ' => "+".into(),
-        _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => char::from(byte).to_string(),
-        _ => format!("%{byte:02X}"),
-    }).collect();
-    let mut all = vec![secret.trim().to_string(), secret.into(), escaped.into(), html_safe, in_url.replace('+', "%20"), in_url];
+    let in_url: String = secret
+        .bytes()
+        .map(|byte| match byte {
+            b' ' => "+".into(),
+            _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => char::from(byte).to_string(),
+            _ => format!("%{byte:02X}"),
+        })
+        .collect();
+    let mut all =
+        vec![secret.trim().to_string(), secret.into(), escaped.into(), html_safe, in_url.replace('+', "%20"), in_url];
     all.extend(secret.lines().map(str::trim).filter(|line| line.len() >= 20 && !line.contains(' ')).map(String::from));
     all.push(base64::prelude::BASE64_STANDARD.encode(secret));
     // Inside a longer base64 string it can start at three offsets, and its ends mix with its neighbours.

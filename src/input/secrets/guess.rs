@@ -9,14 +9,50 @@ pub const SHORTEST_SHAPE: usize = 10;
 
 /// How the name of a credential ends, in lower case and without separators.
 const ENDINGS: [&str; 25] = [
-    "password", "passwd", "passphrase", "passwordwo", "adminpass", "dbpass", "secret", "secretstring", "secretdata", "secretvalue",
-    "token", "apikey", "privatekey", "privatekeypem", "privatekeyopenssh", "secretkey", "accesskey", "accountkey", "sharedkey",
-    "masterkey", "licensekey", "clientkey", "connectionstring", "credentials", "kubeconfigraw",
+    "password",
+    "passwd",
+    "passphrase",
+    "passwordwo",
+    "adminpass",
+    "dbpass",
+    "secret",
+    "secretstring",
+    "secretdata",
+    "secretvalue",
+    "token",
+    "apikey",
+    "privatekey",
+    "privatekeypem",
+    "privatekeyopenssh",
+    "secretkey",
+    "accesskey",
+    "accountkey",
+    "sharedkey",
+    "masterkey",
+    "licensekey",
+    "clientkey",
+    "connectionstring",
+    "credentials",
+    "kubeconfigraw",
 ];
 
 /// Tokens whose issuers give them a fixed start.
-const TOKEN_STARTS: [&str; 14] =
-    ["ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "sk_live_", "AIza", "AKIA", "ASIA", "hvs.", "eyJ"];
+const TOKEN_STARTS: [&str; 14] = [
+    "ghp_",
+    "gho_",
+    "ghs_",
+    "ghu_",
+    "github_pat_",
+    "glpat-",
+    "xoxb-",
+    "xoxp-",
+    "sk_live_",
+    "AIza",
+    "AKIA",
+    "ASIA",
+    "hvs.",
+    "eyJ",
+];
 
 fn is_credential_name(name: &str) -> bool {
     let ends_with = |ending: &str| {
@@ -24,7 +60,8 @@ fn is_credential_name(name: &str) -> bool {
         ending.bytes().rev().all(|letter| letters.next().is_some_and(|own| own.eq_ignore_ascii_case(&letter)))
     };
     // Idempotency tokens are names, and a CPU's credits are no credentials.
-    ENDINGS.iter().any(|ending| ends_with(ending)) && !["creationtoken", "idempotencytoken", "clienttoken"].iter().any(|ending| ends_with(ending))
+    ENDINGS.iter().any(|ending| ends_with(ending))
+        && !["creationtoken", "idempotencytoken", "clienttoken"].iter().any(|ending| ends_with(ending))
 }
 
 pub fn is_credential(name: &str, value: &Value) -> bool {
@@ -37,16 +74,22 @@ pub fn is_credential(name: &str, value: &Value) -> bool {
 
 /// Attributes named like credentials often hold where one is kept, or a setting about it.
 fn is_reference(text: &str) -> bool {
-    ["arn:", "projects/", "/subscriptions/", "${", "{{", "@Microsoft.KeyVault("].iter().any(|start| text.starts_with(start))
-        || ["true", "false", "null", "none", "enabled", "disabled", "required", "optional", crate::plan::MASK].iter().any(|word| text.eq_ignore_ascii_case(word))
+    ["arn:", "projects/", "/subscriptions/", "${", "{{", "@Microsoft.KeyVault("]
+        .iter()
+        .any(|start| text.starts_with(start))
+        || ["true", "false", "null", "none", "enabled", "disabled", "required", "optional", crate::plan::MASK]
+            .iter()
+            .any(|word| text.eq_ignore_ascii_case(word))
 }
 
 /// The credentials inside a longer string.
 pub fn inside(text: &str) -> Vec<String> {
     let mut found = plain(text);
     // Boot scripts and Kubernetes secrets are base64. One that holds a credential goes as a whole.
-    if text.len() >= 24 && text.len().is_multiple_of(4)
-        && let Some(decoded) = base64::prelude::BASE64_STANDARD.decode(text).ok().and_then(|bytes| String::from_utf8(bytes).ok())
+    if text.len() >= 24
+        && text.len().is_multiple_of(4)
+        && let Some(decoded) =
+            base64::prelude::BASE64_STANDARD.decode(text).ok().and_then(|bytes| String::from_utf8(bytes).ok())
         && !plain(&decoded).is_empty()
     {
         found.push(text.into());
@@ -77,22 +120,30 @@ fn plain(text: &str) -> Vec<String> {
         let rest = &text[at + 1..];
         if let Some(after) = rest.strip_prefix("//").filter(|_| sign == ":") {
             let authority = after.split(|c: char| c.is_whitespace() || "/\"".contains(c)).next().unwrap_or_default();
-            found.extend(authority.rsplit_once('@').and_then(|(user, _)| user.split_once(':')).map(|(_, password)| password));
+            found.extend(
+                authority.rsplit_once('@').and_then(|(user, _)| user.split_once(':')).map(|(_, password)| password),
+            );
         } else if sign == "=" || rest.starts_with([' ', '"']) {
             let left = text[..at].trim_end_matches([' ', '"', '\'']);
-            let name = left.rsplit(|c: char| !(c.is_ascii_alphanumeric() || c == '_' || c == '-')).next().unwrap_or_default();
+            let name =
+                left.rsplit(|c: char| !(c.is_ascii_alphanumeric() || c == '_' || c == '-')).next().unwrap_or_default();
             if is_credential_name(name) || ["sig", "pwd"].iter().any(|short| name.eq_ignore_ascii_case(short)) {
                 found.push(assigned(rest.trim_start_matches(' ')));
             }
         }
     }
-    for word in text.split(|c: char| !(c.is_ascii_alphanumeric() || "_-.".contains(c))).filter(|word| word.len() >= 20) {
+    for word in text.split(|c: char| !(c.is_ascii_alphanumeric() || "_-.".contains(c))).filter(|word| word.len() >= 20)
+    {
         let is_token = |start: &&str| word.starts_with(start) && (*start != "eyJ" || word.matches('.').count() == 2);
         found.extend(TOKEN_STARTS.iter().any(is_token).then_some(word));
     }
     found.extend(text.split("Bearer ").skip(1).map(assigned).filter(|token| token.len() >= 16));
     found.extend(text.split("hooks.slack.com/services/").skip(1).map(assigned));
-    found.into_iter().filter(|secret| secret.len() >= 4 && !secret.starts_with('$') && !is_reference(secret)).map(String::from).collect()
+    found
+        .into_iter()
+        .filter(|secret| secret.len() >= 4 && !secret.starts_with('$') && !is_reference(secret))
+        .map(String::from)
+        .collect()
 }
 
 /// The value at the start of `text`: up to its closing quote, or to the next separator.

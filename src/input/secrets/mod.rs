@@ -43,7 +43,9 @@ impl Secrets {
         // Within one object, an equal string is a copy however short it is.
         dropped.retain(|text| !text.is_empty() && text.len() < copies::SHORTEST_WHOLE);
         for value in [before, after].into_iter().filter(|_| !dropped.is_empty()) {
-            let mut short = |_: &str, leaf: &Value| matches!(leaf, Value::Text(text) if dropped.contains(text)).then(|| Value::Secret(self.number(leaf)));
+            let mut short = |_: &str, leaf: &Value| {
+                matches!(leaf, Value::Text(text) if dropped.contains(text)).then(|| Value::Secret(self.number(leaf)))
+            };
             *value = rewrite("", value, &mut short).unwrap_or_else(|| value.clone());
         }
     }
@@ -51,12 +53,16 @@ impl Secrets {
     fn hide(&mut self, value: &Value, marks: &Value, dropped: &mut Vec<Text>) -> Value {
         match (value, marks) {
             (Value::Null | Value::Unknown | Value::Secret(_), _) => value.clone(),
-            (Value::List(items), Value::List(marks)) => {
-                Value::List(items.iter().enumerate().map(|(at, item)| self.hide(item, marks.get(at).unwrap_or(&Value::Null), dropped)).collect())
-            }
-            (Value::Map(entries), Value::Map(_)) => {
-                Value::Map(entries.iter().map(|(key, item)| (key.clone(), self.hide(item, marks.get(key), dropped))).collect())
-            }
+            (Value::List(items), Value::List(marks)) => Value::List(
+                items
+                    .iter()
+                    .enumerate()
+                    .map(|(at, item)| self.hide(item, marks.get(at).unwrap_or(&Value::Null), dropped))
+                    .collect(),
+            ),
+            (Value::Map(entries), Value::Map(_)) => Value::Map(
+                entries.iter().map(|(key, item)| (key.clone(), self.hide(item, marks.get(key), dropped))).collect(),
+            ),
             // Marks of another shape than the value, as after a change of type, cover all of it.
             _ if marks.any(&mut |mark| *mark == Value::Bool(true)) => {
                 self.collect(value);
@@ -109,7 +115,8 @@ impl Secrets {
 
 /// Offers each whole value of the plan for replacement, with the name that it goes by.
 fn each_value(plan: &mut Plan, replace: &mut dyn FnMut(&str, &Value) -> Option<Value>) {
-    let resources = plan.resources.iter_mut().chain(&mut plan.drift).map(|Resource { before, after, .. }| ("", before, after));
+    let resources =
+        plan.resources.iter_mut().chain(&mut plan.drift).map(|Resource { before, after, .. }| ("", before, after));
     let outputs = plan.outputs.iter_mut().map(|output| (output.name.as_str(), &mut output.before, &mut output.after));
     for (name, before, after) in resources.chain(outputs) {
         let shared = matches!((&*before, &*after), (Value::Map(a), Value::Map(b)) if std::rc::Rc::ptr_eq(a, b));
@@ -139,7 +146,9 @@ fn rewrite(name: &str, value: &Value, replace: &mut dyn FnMut(&str, &Value) -> O
         Value::Map(entries) => {
             let mut copy: Option<Vec<(Text, Value)>> = None;
             for (at, (key, item)) in entries.iter().enumerate() {
-                let label = key.eq_ignore_ascii_case("value").then(|| ["name", "key", "Name"].iter().find_map(|label| value.first_text(label)));
+                let label = key
+                    .eq_ignore_ascii_case("value")
+                    .then(|| ["name", "key", "Name"].iter().find_map(|label| value.first_text(label)));
                 if let Some(new) = rewrite(label.flatten().unwrap_or(key), item, replace) {
                     copy.get_or_insert_with(|| entries.to_vec())[at].1 = new;
                 }

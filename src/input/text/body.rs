@@ -30,7 +30,8 @@ impl<'a, 'b> Body<'a, 'b> {
 
     pub fn resource(mut self, opening: &Line<'_>, resource: &mut Resource) -> Result<(), InputError> {
         let empty = || Value::map(Vec::new());
-        let [before, after] = if opening.content.ends_with("{}") { [empty(), empty()] } else { self.object(Marker::None)?.0 };
+        let [before, after] =
+            if opening.content.ends_with("{}") { [empty(), empty()] } else { self.object(Marker::None)?.0 };
         let action = &resource.action;
         resource.before = if matches!(action, Action::Create | Action::Read) { Value::Null } else { before };
         resource.after = if matches!(action, Action::Delete | Action::Forget) { Value::Null } else { after };
@@ -54,7 +55,10 @@ impl<'a, 'b> Body<'a, 'b> {
     /// The next line that is neither blank nor a comment.
     fn next(&mut self) -> Result<&'a Line<'a>, InputError> {
         loop {
-            let line = self.lines.get(*self.at).ok_or_else(|| InputError::Truncated("the text stops inside a resource".into()))?;
+            let line = self
+                .lines
+                .get(*self.at)
+                .ok_or_else(|| InputError::Truncated("the text stops inside a resource".into()))?;
             *self.at += 1;
             if Header::parse(line.text.trim()).is_some() || Totals::parse(line.content).is_some() {
                 return Err(InputError::Truncated(format!("the resource before line {} does not end", line.number)));
@@ -115,7 +119,10 @@ impl<'a, 'b> Body<'a, 'b> {
             }
         };
         for (name, sides) in blocks {
-            attributes.iter_mut().zip(sides).for_each(|(side, items)| side.push((name.clone(), Value::List(items.into()))));
+            attributes
+                .iter_mut()
+                .zip(sides)
+                .for_each(|(side, items)| side.push((name.clone(), Value::List(items.into()))));
         }
         self.depth -= 1;
         Ok((attributes.map(Value::map), end))
@@ -181,7 +188,10 @@ impl<'a, 'b> Body<'a, 'b> {
                     self.note_forcing(FORCES);
                 }
                 self.hides = hides;
-                (sides.map(|items| items.first().map_or(Value::Null, |document| Value::text(&document.to_json()))), rest)
+                (
+                    sides.map(|items| items.first().map_or(Value::Null, |document| Value::text(&document.to_json()))),
+                    rest,
+                )
             }
             "<<-EOT" | "<<~EOT" => self.heredoc(line, marker)?,
             _ => {
@@ -197,7 +207,11 @@ impl<'a, 'b> Body<'a, 'b> {
         if let Some((string, rest)) = string(text) {
             return (Value::Text(string), rest);
         }
-        let end = if text.starts_with('(') || text.starts_with("jsonencode(") { text.find(')').map(|at| at + 1) } else { text.find([' ', ',']) };
+        let end = if text.starts_with('(') || text.starts_with("jsonencode(") {
+            text.find(')').map(|at| at + 1)
+        } else {
+            text.find([' ', ','])
+        };
         let (word, rest) = text.split_at(end.unwrap_or(text.len()));
         let value = match word {
             "null" => Value::Null,
@@ -207,7 +221,9 @@ impl<'a, 'b> Body<'a, 'b> {
             "(known after apply)" => Value::Unknown,
             _ if word.starts_with('(') => self.secrets.fresh(),
             _ if word.parse::<f64>().is_ok() => Value::Number(word.into()),
-            _ => Value::text(word.strip_prefix("jsonencode(").and_then(|inner| inner.strip_suffix(')')).unwrap_or(word)),
+            _ => {
+                Value::text(word.strip_prefix("jsonencode(").and_then(|inner| inner.strip_suffix(')')).unwrap_or(word))
+            }
         };
         (value, rest)
     }
@@ -221,7 +237,8 @@ impl<'a, 'b> Body<'a, 'b> {
         };
         let lines = &self.lines[*self.at..];
         let found = lines.iter().enumerate().find_map(|(at, line)| Some((at, line.column(), closes(line)?)));
-        let (length, column, rest) = found.ok_or_else(|| InputError::Truncated("the text stops inside a multi-line string".into()))?;
+        let (length, column, rest) =
+            found.ok_or_else(|| InputError::Truncated("the text stops inside a multi-line string".into()))?;
         *self.at += length + 1;
         let mut sides = [String::new(), String::new()];
         for line in &lines[..length] {
@@ -231,7 +248,9 @@ impl<'a, 'b> Body<'a, 'b> {
                 match marker {
                     Marker::Change if sign == skipped => {}
                     // A bot has taken the start of a YAML list item for a marker, and moved it.
-                    Marker::Add | Marker::Remove if !sign.is_empty() => side.extend([sign, " ", text.trim_start(), "\n"]),
+                    Marker::Add | Marker::Remove if !sign.is_empty() => {
+                        side.extend([sign, " ", text.trim_start(), "\n"])
+                    }
                     _ => side.extend([text, "\n"]),
                 }
             }

@@ -79,7 +79,8 @@ impl Header {
             (deposed, rest) = (Some(key.into()), after);
         }
         let (phrase, subject, action) = PHRASES.into_iter().find(|(phrase, ..)| rest.starts_with(phrase))?;
-        let mut resource = Resource { deposed, importing: phrase == "will be imported", ..Resource::new(address, action) };
+        let mut resource =
+            Resource { deposed, importing: phrase == "will be imported", ..Resource::new(address, action) };
         if let Some((new, _)) = rest.strip_prefix("has moved to ").and_then(split_address) {
             resource.moved_from = Some(std::mem::replace(&mut resource.address, new));
         }
@@ -109,9 +110,12 @@ impl Header {
 /// configuration source, so then it counts only under a header.
 pub fn opening(line: &Line<'_>, under_header: bool) -> Option<Header> {
     let words: Vec<&str> = line.content.split_whitespace().take(4).collect();
-    let [mode @ ("resource" | "data" | "action" | "ephemeral"), kind, name, "{" | "{}"] = words[..] else { return None };
+    let [mode @ ("resource" | "data" | "action" | "ephemeral"), kind, name, "{" | "{}"] = words[..] else {
+        return None;
+    };
     let unquote = |word| str::strip_prefix(word, '"')?.strip_suffix('"');
-    let address = Address::parse(&format!("{}{}.{}", if mode == "data" { "data." } else { "" }, unquote(kind)?, unquote(name)?))?;
+    let address =
+        Address::parse(&format!("{}{}.{}", if mode == "data" { "data." } else { "" }, unquote(kind)?, unquote(name)?))?;
     let action = match line.marker {
         Marker::None if !under_header => return None,
         Marker::None => Action::Unchanged,
@@ -140,15 +144,19 @@ pub fn before_resource(line: &str) -> Option<&str> {
 
 /// If this line has a sentence that only plans have, what stands in front of it.
 pub fn before_sentence(line: &str) -> Option<&str> {
-    let starts = ["Terraform will perform the", "OpenTofu will perform the", "Changes to Outputs:", "No changes. ", "Plan: "];
+    let starts =
+        ["Terraform will perform the", "OpenTofu will perform the", "Changes to Outputs:", "No changes. ", "Plan: "];
     let at = starts.iter().find_map(|start| line.find(start))?;
     let sentence = &line[at..];
-    let is_real = (!sentence.starts_with("Plan: ") || Totals::parse(sentence).is_some()) && (!sentence.starts_with("No ") || says_unchanged(sentence));
+    let is_real = (!sentence.starts_with("Plan: ") || Totals::parse(sentence).is_some())
+        && (!sentence.starts_with("No ") || says_unchanged(sentence));
     is_real.then(|| &line[..at])
 }
 
 pub fn says_unchanged(text: &str) -> bool {
-    text.strip_prefix("No changes. ").is_some_and(|rest| ["Your infra", "Infrastructure is", "No objects"].iter().any(|start| rest.starts_with(start)))
+    text.strip_prefix("No changes. ").is_some_and(|rest| {
+        ["Your infra", "Infrastructure is", "No objects"].iter().any(|start| rest.starts_with(start))
+    })
 }
 
 /// The name in the heading that Atlantis puts above each project's plan.
@@ -175,15 +183,22 @@ const VERBS: [&str; 5] = ["add", "change", "destroy", "import", "forget"];
 
 impl Totals {
     pub fn parse(text: &str) -> Option<Self> {
-        let list = text.trim_start_matches(['*', '`', '#', '!', '+', '-', ' ']).strip_prefix("Plan:")?.trim_start_matches('*');
+        let list =
+            text.trim_start_matches(['*', '`', '#', '!', '+', '-', ' ']).strip_prefix("Plan:")?.trim_start_matches('*');
         let parts: Vec<_> = list.split([',', '.']).filter_map(|part| part.trim().split_once(" to ")).collect();
-        let counts = VERBS.map(|verb| parts.iter().find(|(_, word)| *word == verb).and_then(|(count, _)| count.parse().ok()));
+        let counts =
+            VERBS.map(|verb| parts.iter().find(|(_, word)| *word == verb).and_then(|(count, _)| count.parse().ok()));
         counts[..3].iter().all(Option::is_some).then_some(Self(counts))
     }
 
     pub fn count(resources: &[Resource]) -> Self {
-        let tests: [fn(&Resource) -> bool; 5] =
-            [|r| r.action.creates(), |r| r.action.updates(), |r| r.action.destroys(), |r| r.importing, |r| r.action.forgets()];
+        let tests: [fn(&Resource) -> bool; 5] = [
+            |r| r.action.creates(),
+            |r| r.action.updates(),
+            |r| r.action.destroys(),
+            |r| r.importing,
+            |r| r.action.forgets(),
+        ];
         Self(tests.map(|test| Some(resources.iter().filter(|resource| test(resource)).count())))
     }
 

@@ -40,7 +40,9 @@ impl<'a> Line<'a> {
         let (mut marker, mut content) = (Marker::None, text.trim());
         // Some bots copy the marker to the margin instead of moving it, so there can be two.
         for _ in 0..2 {
-            let found = MARKERS.iter().find_map(|(symbol, marker)| Some((content.strip_prefix(symbol)?.strip_prefix([' ', '\t'])?, *marker)));
+            let found = MARKERS
+                .iter()
+                .find_map(|(symbol, marker)| Some((content.strip_prefix(symbol)?.strip_prefix([' ', '\t'])?, *marker)));
             if let Some((rest, found)) = found {
                 (marker, content) = (found, rest.trim_start());
             }

@@ -18,7 +18,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub fn read(text: &str) -> Result<Vec<Plan>, InputError> {
     let plain: Vec<_> = text.lines().map(plain).collect();
     let anchored = |anchor: fn(&str) -> Option<&str>| plain.iter().find_map(|line| anchor(line));
-    let Some(sample) = anchored(header::before_resource).or_else(|| anchored(header::before_sentence)) else { return Ok(Vec::new()) };
+    let Some(sample) = anchored(header::before_resource).or_else(|| anchored(header::before_sentence)) else {
+        return Ok(Vec::new());
+    };
     let prefix = Prefix::learn(sample);
 
     // Terragrunt runs units side by side, so their lines interleave.
@@ -26,7 +28,8 @@ pub fn read(text: &str) -> Result<Vec<Plan>, InputError> {
     let mut positions = FxHashMap::default();
     for (index, line) in plain.iter().enumerate() {
         // A line of another shape is noise, unless it shows that the text lacks the prefix in places.
-        let unprefixed = || (header::before_resource(line).or(header::before_sentence(line)).is_some()).then_some(("", &**line));
+        let unprefixed =
+            || (header::before_resource(line).or(header::before_sentence(line)).is_some()).then_some(("", &**line));
         let Some((unit, content)) = prefix.strip(line).or_else(unprefixed) else { continue };
         let at = *positions.entry(unit).or_insert(units.len());
         if at == units.len() {
@@ -38,7 +41,12 @@ pub fn read(text: &str) -> Result<Vec<Plan>, InputError> {
     for (unit, lines) in units {
         let mut reader = Reader { lines: &lines, at: 0, draft: Draft::default(), plans: Vec::new() };
         reader.run()?;
-        plans.extend(reader.plans.into_iter().map(|plan| Plan { name: if unit.is_empty() { plan.name } else { unit.into() }, ..plan }));
+        plans.extend(
+            reader
+                .plans
+                .into_iter()
+                .map(|plan| Plan { name: if unit.is_empty() { plan.name } else { unit.into() }, ..plan }),
+        );
     }
     Ok(plans)
 }
@@ -97,7 +105,8 @@ impl Reader<'_> {
                 self.finish()?;
             }
             self.draft.refreshed.push(resource);
-        } else if text.contains("will perform the following actions") || text.contains("planned the following actions") {
+        } else if text.contains("will perform the following actions") || text.contains("planned the following actions")
+        {
             if ended || self.draft.has_heading {
                 self.finish()?;
             }
@@ -106,7 +115,9 @@ impl Reader<'_> {
             self.draft.plan.engine = Some(if text.contains("OpenTofu") { Engine::OpenTofu } else { Engine::Terraform });
         } else if let Some(totals) = Totals::parse(text) {
             // Bots repeat the totals above and below the plan.
-            if self.draft.totals.is_none() && (self.draft.has_heading || !self.draft.plan.resources.is_empty() || !self.has_more_resources()) {
+            if self.draft.totals.is_none()
+                && (self.draft.has_heading || !self.draft.plan.resources.is_empty() || !self.has_more_resources())
+            {
                 self.draft.totals = Some(totals);
             }
         } else if header::says_unchanged(text) {
@@ -116,7 +127,11 @@ impl Reader<'_> {
             self.draft.unchanged = true;
         } else if text.starts_with("Changes to Outputs:") {
             let outputs = Body::new(self.lines, &mut self.at, &mut self.draft.secrets).outputs()?;
-            self.draft.plan.outputs.extend(outputs.into_iter().map(|(name, before, after)| Output { name, before, after }));
+            self.draft.plan.outputs.extend(outputs.into_iter().map(|(name, before, after)| Output {
+                name,
+                before,
+                after,
+            }));
         } else if let Some(name) = header::project(text) {
             self.finish()?;
             self.draft.plan.name = name;
@@ -140,7 +155,9 @@ impl Reader<'_> {
         if create_first && resource.action == Action::DeleteThenCreate {
             resource.action = Action::CreateThenDelete;
         }
-        let known = |draft: &Draft, resource: &Resource| draft.positions.get(&(resource.address.clone(), resource.deposed.clone())).copied();
+        let known = |draft: &Draft, resource: &Resource| {
+            draft.positions.get(&(resource.address.clone(), resource.deposed.clone())).copied()
+        };
         if self.draft.totals.is_some() && subject != Subject::Invocation {
             self.finish()?;
         }
@@ -154,7 +171,9 @@ impl Reader<'_> {
             Subject::Change => {
                 // A thread quotes one plan twice. The same address with another change starts another plan.
                 if let Some(earlier) = known(&self.draft, &resource).map(|at| &self.draft.plan.resources[at]) {
-                    let shown = |resource: &Resource| (resource.action.clone(), resource.before.to_json(), resource.after.to_json());
+                    let shown = |resource: &Resource| {
+                        (resource.action.clone(), resource.before.to_json(), resource.after.to_json())
+                    };
                     if shown(earlier) == shown(&resource) {
                         return Ok(());
                     }
@@ -165,7 +184,9 @@ impl Reader<'_> {
                 if self.draft.plan.resources.len() >= limits::RESOURCES {
                     return Err(InputError::TooManyResources);
                 }
-                self.draft.positions.insert((resource.address.clone(), resource.deposed.clone()), self.draft.plan.resources.len());
+                self.draft
+                    .positions
+                    .insert((resource.address.clone(), resource.deposed.clone()), self.draft.plan.resources.len());
                 self.draft.plan.resources.push(resource);
             }
         }
@@ -173,9 +194,11 @@ impl Reader<'_> {
     }
 
     fn finish(&mut self) -> Result<(), InputError> {
-        let Draft { mut plan, secrets, refreshed, has_heading, unchanged, totals, .. } = std::mem::take(&mut self.draft);
+        let Draft { mut plan, secrets, refreshed, has_heading, unchanged, totals, .. } =
+            std::mem::take(&mut self.draft);
         let read = Totals::count(&plan.resources);
-        let only_reads = plan.resources.iter().all(|resource| matches!(resource.action, Action::Read | Action::Unchanged));
+        let only_reads =
+            plan.resources.iter().all(|resource| matches!(resource.action, Action::Read | Action::Unchanged));
         let has_content = !(plan.resources.is_empty() && plan.outputs.is_empty() && plan.drift.is_empty());
         plan.form = match totals {
             Some(stated) if stated.agrees_with(&read) => Form::Text,
@@ -187,12 +210,15 @@ impl Reader<'_> {
             Some(stated) => return Err(InputError::Totals { stated: stated.to_string(), read: read.to_string() }),
             None if unchanged || (!plan.outputs.is_empty() && only_reads) => Form::Text,
             None if has_content => Form::Excerpt("It has no \"Plan:\" line, so there may be more changes.".into()),
-            None if has_heading => return Err(InputError::Truncated("the text stops before its first resource".into())),
+            None if has_heading => {
+                return Err(InputError::Truncated("the text stops before its first resource".into()));
+            }
             None => return Ok(()),
         };
         plan.incomplete |= plan.extras.iter().any(|extra| extra.kind == ExtraKind::Deferred);
         let moved = plan.resources.iter().flat_map(|resource| resource.moved_from.clone());
-        let mut listed: FxHashSet<Address> = plan.resources.iter().map(|resource| resource.address.clone()).chain(moved).collect();
+        let mut listed: FxHashSet<Address> =
+            plan.resources.iter().map(|resource| resource.address.clone()).chain(moved).collect();
         listed.extend(plan.drift.iter().filter(|drift| drift.after == Value::Null).map(|gone| gone.address.clone()));
         plan.resources.extend(refreshed.into_iter().filter(|resource| listed.insert(resource.address.clone())));
         secrets.mask(&mut plan);

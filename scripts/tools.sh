@@ -1,0 +1,154 @@
+# shellcheck shell=bash
+# Installs what ./dev needs into the user's cache folder, so that every checkout shares it. A tool of the right
+# version that is already on PATH is used as it is.
+
+TOOLS="${PLANSCOPE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/planscope}"
+PATH="$TOOLS/cargo/bin:$PATH"
+export CHECKPOINT_DISABLE=1
+readonly RUST=1.96.0 TRUNK=0.21.14 TERRAFORM=1.15.5 OPENTOFU=1.11.5 MOTO=5.2.7 WASM=wasm32-unknown-unknown
+
+say() { echo "dev: $*" >&2; }
+has() { command -v "$1" >/dev/null; }
+
+missing() {
+  say "$1 is needed, and could not be installed. Install it with: $2"
+  exit 1
+}
+
+# conda NAME PACKAGE...: makes sure of one small conda-forge environment, without putting it on PATH.
+conda() {
+  local prefix="$TOOLS/$1"
+  shift
+  [ "$(cat "$prefix/.packages" 2>/dev/null)" = "$*" ] && return
+  has micromamba || { has brew && brew install micromamba; } || return 1
+  say "installing $*"
+  rm -rf "$prefix"
+  micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2 || return 1
+  echo "$*" >"$prefix/.packages"
+}
+
+conda_on_path() { conda "$@" && PATH="$TOOLS/$1/bin:$PATH"; }
+
+# apt PACKAGE...: installs Debian packages, if that needs no password.
+apt() {
+  local as_root=()
+  has apt-get || return 1
+  [ "$(id -u)" = 0 ] || as_root=(sudo -n)
+  say "installing $*"
+  ${as_root[@]+"${as_root[@]}"} sh -c "apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq $*" >&2
+}
+
+need_rust() {
+  has cc || apt build-essential || missing "A C compiler" "xcode-select --install, or sudo apt-get install build-essential"
+  if [ ! -e "$TOOLS/rust/.packages" ] && has rustc; then
+    [ -d "$(rustc --print target-libdir --target $WASM)" ] && return
+    has rustup && RUSTUP_MAX_RETRIES=1 rustup target add $WASM 2>/dev/null && rustup component add clippy rustfmt && return
+  fi
+  # The compiler and the target must match exactly, so they come together.
+  conda_on_path rust "rust=$RUST" "rust-std-$WASM=$RUST" || missing "Rust's wasm target" "rustup target add $WASM"
+}
+
+need_site_tools() {
+  need_rust
+  if ! { has trunk && has wasm-opt; } && ! conda_on_path site "trunk=$TRUNK" binaryen; then
+    has trunk || cargo install trunk --version $TRUNK --root "$TOOLS/cargo" || missing Trunk "cargo install trunk"
+    # Trunk then downloads wasm-opt itself.
+    export TRUNK_BUILD_OFFLINE=false TRUNK_OFFLINE=false
+  fi
+  local version
+  version=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
+  if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $version" ]; then
+    say "building wasm-bindgen $version, which takes a minute or two"
+    # A debug build is quick to make, and fast enough to run.
+    cargo install --quiet --debug --force wasm-bindgen-cli --version "$version" --bin wasm-bindgen --root "$TOOLS/cargo"
+  fi
+}
+
+need_node() {
+  if ! has node || [ "$(node -p 'parseInt(process.versions.node)')" -lt 20 ]; then
+    conda_on_path node "nodejs>=20" || missing "Node.js 20 or later" "brew install node, or sudo apt-get install nodejs npm"
+  fi
+  cmp -s package.json node_modules/.installed || { npm install --no-audit --no-fund >&2 && cp package.json node_modules/.installed; }
+}
+
+first_of() {
+  local name
+  for name in "$@"; do command -v "$name" && return; done
+  return 1
+}
+
+need_chromium() {
+  local names=("${CHROMIUM:-chromium}" google-chrome chromium-browser "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
+  first_of "${names[@]}" >/dev/null || apt chromium || { has brew && brew install --cask google-chrome; } || true
+  CHROMIUM=$(first_of "${names[@]}") || missing Chromium "sudo apt-get install chromium, or set CHROMIUM to a Chrome"
+  export CHROMIUM
+}
+
+need_browsers() {
+  need_chromium
+  local names=("${FIREFOX:-firefox-esr}" firefox /Applications/Firefox.app/Contents/MacOS/firefox)
+  first_of "${names[@]}" >/dev/null || apt firefox-esr || { has brew && brew install --cask firefox; } || true
+  FIREFOX=$(first_of "${names[@]}") || missing Firefox "sudo apt-get install firefox-esr, or set FIREFOX"
+  export FIREFOX
+}
+
+# download NAME URL: unpacks one program from its maker's zip archive.
+download() {
+  mkdir -p "$TOOLS/cargo/bin"
+  curl -fsSL -o "$TOOLS/$1.zip" "$2" && unzip -oq "$TOOLS/$1.zip" "$1" -d "$TOOLS/cargo/bin" && rm "$TOOLS/$1.zip"
+}
+
+need_engines() {
+  conda_on_path engines "terraform=$TERRAFORM" "opentofu=$OPENTOFU" && return
+  local platform
+  platform="$(uname -s | tr '[:upper:]' '[:lower:]')_$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')"
+  [ -x "$TOOLS/cargo/bin/terraform" ] || download terraform "https://releases.hashicorp.com/terraform/$TERRAFORM/terraform_${TERRAFORM}_$platform.zip" ||
+    missing "Terraform $TERRAFORM" "micromamba install terraform=$TERRAFORM"
+  [ -x "$TOOLS/cargo/bin/tofu" ] || download tofu "https://github.com/opentofu/opentofu/releases/download/v$OPENTOFU/tofu_${OPENTOFU}_$platform.zip" ||
+    missing "OpenTofu $OPENTOFU" "micromamba install opentofu=$OPENTOFU"
+}
+
+need_linters() {
+  { has shellcheck && has actionlint; } || conda_on_path linters shellcheck actionlint ||
+    missing "shellcheck with actionlint" "brew install shellcheck actionlint, or install micromamba and run this again"
+}
+
+# The real servers that the live checks are tested against.
+need_stand_ins() {
+  { has kube-apiserver && has etcd; } || conda_on_path kubernetes kubernetes-server etcd ||
+    missing "kube-apiserver with etcd" "micromamba install kubernetes-server etcd"
+  has openssl || apt openssl || missing OpenSSL "sudo apt-get install openssl"
+
+  if [ ! -e "$TOOLS/moto-$MOTO/.installed" ]; then
+    say "installing moto"
+    python3 -c 'import ensurepip' 2>/dev/null || conda_on_path python python=3.12 || missing Python "sudo apt-get install python3-venv"
+    python3 -m venv "$TOOLS/moto-$MOTO"
+    "$TOOLS/moto-$MOTO/bin/pip" install --quiet --no-compile "moto[ec2]==$MOTO" flask flask-cors >&2
+    touch "$TOOLS/moto-$MOTO/.installed"
+  fi
+  export MOTO_BIN="$TOOLS/moto-$MOTO/bin"
+
+  VCSIM="$TOOLS/vcsim/$(cksum <tests/stand-ins/vcsim/main.go | tr ' ' -)"
+  export VCSIM
+  [ -x "$VCSIM" ] || build_vcsim
+}
+
+# govmomi's simulator is a library, so it gets a small program of its own.
+build_vcsim() {
+  has go || conda_on_path go go-nocgo || missing Go "brew install go, or sudo apt-get install golang-go"
+  say "building the vCenter simulator"
+  mkdir -p "$TOOLS/vcsim/source"
+  cp tests/stand-ins/vcsim/main.go "$TOOLS/vcsim/source/"
+  (
+    cd "$TOOLS/vcsim/source" || exit
+    export CGO_ENABLED=0 GOTOOLCHAIN=local
+    local packages=(golang-github-vmware-govmomi-dev golang-github-google-uuid-dev) archive
+    if has apt-get && { apt-get download -qq "${packages[@]}" || { apt ca-certificates && apt-get download -qq "${packages[@]}"; }; } >&2; then
+      for archive in ./*.deb; do dpkg -x "$archive" ../debian; done
+      export GO111MODULE=off GOPATH="$TOOLS/vcsim/debian/usr/share/gocode"
+    elif [ ! -e go.mod ]; then
+      go mod init vcsim && go get github.com/vmware/govmomi@v0.24.2 && go mod tidy
+    fi
+    test -z "$(gofmt -l .)" && go build -o "$VCSIM" . && go vet .
+  )
+}

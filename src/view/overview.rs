@@ -1,0 +1,56 @@
+//! The detail pane when nothing is selected: what a plan holds besides changes to resources.
+
+use super::detail::{Pointer, list, table};
+use super::protocol::{Detail, Item, Section};
+use crate::hazards::words::count;
+use crate::plan::ExtraKind;
+
+/// More drift than this is listed by address only.
+const MOST_DIFFS: usize = 100;
+
+pub fn detail(pointer: &Pointer<'_>) -> Detail {
+    let plan = pointer.plan;
+    let plain = |label: &str, note: &str| Item { action: None, label: label.into(), note: note.into(), target: None };
+    let mut sections: Vec<Section> = ExtraKind::ALL
+        .into_iter()
+        .map(|kind| {
+            list(kind.title(), plan.extras.iter().filter(|extra| extra.kind == kind), |extra| {
+                plain(&extra.subject, &extra.detail)
+            })
+        })
+        .collect();
+    for (title, reverted) in [("Drift that apply reverts", true), ("Other drift", false)] {
+        let all: Vec<_> = plan.drift.iter().filter(|drift| drift.kind.is_reverted() == reverted).collect();
+        let (with_diffs, rest) = all.split_at(all.len().min(MOST_DIFFS));
+        let inner = with_diffs.iter().map(|drift| Section {
+            text: drift.kind.words().into(),
+            folded: !reverted,
+            ..table(&drift.address, drift.rows.clone())
+        });
+        sections.push(Section {
+            inner: inner.collect(),
+            ..list(title, rest, |drift| plain(&drift.address, drift.kind.words()))
+        });
+    }
+    sections.push(table("Outputs", plan.outputs.clone()));
+    sections.push(list("Live checks", &plan.live, |(id, live)| {
+        pointer.change(*id, format!("{}. {}", live.state.name(), live.text))
+    }));
+    sections.retain(|section| section.size() > 0);
+
+    let made = format!(
+        "Planned with {}{}.",
+        plan.engine,
+        plan.timestamp.as_ref().map(|time| format!(" at {time}")).unwrap_or_default()
+    );
+    let unchanged = (plan.unchanged > 0).then(|| format!("{} unchanged.", count(plan.unchanged, "resource")));
+    let trivial = (plan.trivial_drift > 0).then(|| {
+        format!("Drift that is only null against empty is left out, for {}.", count(plan.trivial_drift, "object"))
+    });
+    Detail {
+        title: "About this plan".into(),
+        lines: [made].into_iter().chain(unchanged).chain(trivial).collect(),
+        sections,
+        ..Detail::default()
+    }
+}

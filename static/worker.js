@@ -1,0 +1,23 @@
+// Runs the engine's wasm. It is a classic worker, the only kind that a page opened from disk may start.
+
+// The single file puts engine.js in front of this script.
+if (typeof wasm_bindgen === "undefined") importScripts("engine.js");
+
+/** Requests run one at a time and in order, though reading their files is asynchronous. */
+let queue = Promise.resolve();
+
+/** @param {string | null | [Uint8Array, Blob[]]} message The first is the wasm in base64, or null to fetch it. */
+async function handle(message) {
+  if (Array.isArray(message)) {
+    const files = await Promise.all(message[1].map(async (file) => new Uint8Array(await file.arrayBuffer())));
+    planscopeHandle(message[0], files);
+    return;
+  }
+  const source = message === null ? await (await fetch("engine_bg.wasm")).arrayBuffer() : Uint8Array.from(atob(message), (c) => c.charCodeAt(0));
+  await wasm_bindgen({ module_or_path: source });
+}
+
+// Anything but bytes tells the page that the worker has failed.
+addEventListener("message", (event) => {
+  queue = queue.then(() => handle(event.data)).catch(() => postMessage(null));
+});
