@@ -95,17 +95,23 @@ need_browsers() {
 # download NAME URL: unpacks one program from its maker's zip archive.
 download() {
   mkdir -p "$TOOLS/cargo/bin"
-  curl -fsSL -o "$TOOLS/$1.zip" "$2" && unzip -oq "$TOOLS/$1.zip" "$1" -d "$TOOLS/cargo/bin" && rm "$TOOLS/$1.zip"
+  [ -x "$TOOLS/cargo/bin/$1" ] || { curl -fsSL -o "$TOOLS/$1.zip" "$2" && unzip -oq "$TOOLS/$1.zip" "$1" -d "$TOOLS/cargo/bin"; }
 }
 
+# Both engines, and one real provider for the test of providers that are configured from resources.
 need_engines() {
-  conda_on_path engines "terraform=$TERRAFORM" "opentofu=$OPENTOFU" && return
+  export TERRAFORM_PLUGINS="$TOOLS/providers/plugins"
+  conda_on_path engines "terraform=$TERRAFORM" "opentofu=$OPENTOFU" && conda providers terraform-provider-kubernetes && return
   local platform
   platform="$(uname -s | tr '[:upper:]' '[:lower:]')_$(uname -m | sed 's/x86_64/amd64/; s/aarch64/arm64/')"
-  [ -x "$TOOLS/cargo/bin/terraform" ] || download terraform "https://releases.hashicorp.com/terraform/$TERRAFORM/terraform_${TERRAFORM}_$platform.zip" ||
+  download terraform "https://releases.hashicorp.com/terraform/$TERRAFORM/terraform_${TERRAFORM}_$platform.zip" ||
     missing "Terraform $TERRAFORM" "micromamba install terraform=$TERRAFORM"
-  [ -x "$TOOLS/cargo/bin/tofu" ] || download tofu "https://github.com/opentofu/opentofu/releases/download/v$OPENTOFU/tofu_${OPENTOFU}_$platform.zip" ||
+  download tofu "https://github.com/opentofu/opentofu/releases/download/v$OPENTOFU/tofu_${OPENTOFU}_$platform.zip" ||
     missing "OpenTofu $OPENTOFU" "micromamba install opentofu=$OPENTOFU"
+  [ -d "$TERRAFORM_PLUGINS" ] && return
+  mkdir -p "$TOOLS/providers"
+  echo 'provider "kubernetes" {}' >"$TOOLS/providers/main.tf"
+  terraform -chdir="$TOOLS/providers" providers mirror plugins >&2 || missing "The Kubernetes provider" "micromamba install terraform-provider-kubernetes"
 }
 
 need_linters() {

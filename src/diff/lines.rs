@@ -1,7 +1,8 @@
 //! Compares multi-line strings line by line.
 
 use serde::{Deserialize, Serialize};
-use similar::{Algorithm, DiffTag};
+use similar::DiffTag;
+use similar::algorithms::{Capture, Replace, myers};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Line {
@@ -38,11 +39,9 @@ pub fn lines(before: &str, after: &str) -> Vec<Line> {
     if old_middle.len() + new_middle.len() > MOST_MATCHED {
         runs.push((DiffTag::Replace, old_middle.clone(), new_middle.clone()));
     } else {
-        runs.extend(
-            similar::capture_diff(Algorithm::Myers, &old, old_middle.clone(), &new, new_middle.clone())
-                .iter()
-                .map(|op| op.as_tag_tuple()),
-        );
+        let mut edits = Replace::new(Capture::new());
+        let Ok(()) = myers::diff(&mut edits, &old, old_middle.clone(), &new, new_middle.clone());
+        runs.extend(edits.into_inner().ops().iter().map(|edit| edit.as_tag_tuple()));
     }
     runs.push((DiffTag::Equal, old_middle.end..old.len(), new_middle.end..new.len()));
 

@@ -2,6 +2,7 @@
 
 use super::{Diff, Element};
 use crate::plan::Value;
+use crate::sort::Sort;
 use rustc_hash::FxHashMap;
 use std::collections::VecDeque;
 
@@ -102,7 +103,7 @@ impl<'a> Pairs<'a> {
                 scored.extend((score >= 50).then_some((100 - score, from.abs_diff(to), from, to)));
             }
         }
-        scored.sort_unstable();
+        scored.order();
         for (.., from, to) in scored {
             if !self.taken[from] && self.source[to].is_none() {
                 self.pair(from, to);

@@ -11,6 +11,7 @@ pub use rows::{Row, RowKind, rows};
 
 use crate::input::parse_document;
 use crate::plan::{Path, Step, Text, Value};
+use crate::sort::Sort;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Diff {
@@ -49,7 +50,7 @@ impl Diff {
                     )
                 });
                 let mut entries: Vec<_> = others.chain(removed).collect();
-                entries.sort_by(|a, b| a.0.cmp(&b.0));
+                entries.order_by(|a, b| a.0.cmp(&b.0));
                 Self::Map(entries)
             }
             (Value::List(old), Value::List(new)) => Self::List(list::elements(old, new)),

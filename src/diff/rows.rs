@@ -3,6 +3,7 @@
 use super::lines::{Line, lines};
 use super::{Diff, Element};
 use crate::plan::{Path, Step, Value};
+use crate::sort::Sort;
 use serde::{Deserialize, Serialize};
 
 /// One attribute. Values are written as HCL, so `null`, `""`, `(known after apply)` and `(sensitive)` all differ.
@@ -65,7 +66,7 @@ pub fn rows(
         }
         diff => writer.write(&diff),
     }
-    writer.rows.sort_by_key(|row| (!row.forces, !row.kind.matters()));
+    writer.rows.order_by_key(|row| (!row.forces, !row.kind.matters()));
     writer.rows
 }
 
@@ -123,7 +124,7 @@ impl Writer<'_> {
         if elements.iter().all(|element| matches!(element.diff, Diff::Same(_))) {
             let values = |index: fn(&Element) -> Option<usize>| {
                 let mut sorted: Vec<&Element> = elements.iter().collect();
-                sorted.sort_by_key(|element| index(element));
+                sorted.order_by_key(|element| index(element));
                 Value::List(
                     sorted
                         .iter()

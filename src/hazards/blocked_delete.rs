@@ -12,6 +12,7 @@ use super::{Context, Finding, Rule, words};
 use crate::catalog::{Severity, Truth};
 use crate::order::Kind;
 use crate::plan::ResourceId;
+use crate::sort::Sort;
 use rustc_hash::FxHashSet;
 
 pub fn check(context: &Context<'_>) -> Vec<Finding> {
@@ -68,7 +69,7 @@ fn destroyed_before(context: &Context<'_>, id: ResourceId) -> (Vec<ResourceId>, 
             );
         }
     }
-    gone.sort_unstable();
+    gone.order();
     let certain =
         gone.iter().all(|&other| context.runs_before((other, Kind::Destroy), (id, Kind::Destroy)) == Truth::Yes);
     (gone, certain)

@@ -13,6 +13,7 @@ use super::{Context, Evidence, Finding, Rule, words};
 use crate::catalog::{InUse, Severity, Truth};
 use crate::links::{Hold, HoldKind};
 use crate::plan::{Action, ResourceId};
+use crate::sort::Sort;
 
 pub fn check(context: &Context<'_>) -> Vec<Finding> {
     context.doomed().filter_map(|(id, _)| in_use(context, id)).collect()
@@ -75,7 +76,7 @@ fn in_use(context: &Context<'_>, id: ResourceId) -> Option<Finding> {
         return None;
     }
     facts.extend(marked.into_iter().chain(refusal).flat_map(|when| context.evidence_of(id, when)));
-    related.sort_unstable();
+    related.order();
     related.dedup();
 
     let names: Vec<String> = related

@@ -15,6 +15,7 @@ use super::{Context, Evidence, Finding, Rule, words};
 use crate::catalog::{Relation, Severity, Truth};
 use crate::links::{HoldKind, handles, normal, same_scope};
 use crate::plan::{ResourceId, Value};
+use crate::sort::Sort;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
 
@@ -46,7 +47,7 @@ pub fn check(context: &Context<'_>) -> Vec<Finding> {
             }
         }
     }
-    contents.nested.sort();
+    contents.nested.order();
     context.doomed().filter_map(|(id, _)| cascade(context, &contents, id)).collect()
 }
 
@@ -187,7 +188,7 @@ fn fix(context: &Context<'_>, id: ResourceId, children: &[ResourceId]) -> (Strin
         return (fix, words::command(context.plan.program(), "apply", "replace", addresses()));
     }
     let mut blocks: Vec<&str> = addresses().map(|address| address.block()).collect();
-    blocks.sort_unstable();
+    blocks.order();
     blocks.dedup();
     let attribute = if *resource.after.get("id") == Value::Unknown { ".id" } else { "" };
     let places: String = blocks.iter().map(|block| format!("# in {block}\n")).collect();

@@ -25,6 +25,7 @@ pub use finding::{Evidence, Finding, Live, LiveState, Waiver, fingerprint};
 pub use settings::{Settings, SettingsError};
 
 use crate::catalog::Severity;
+use crate::sort::Sort;
 use rustc_hash::FxHashSet;
 
 /// In order of precedence among findings of one severity.
@@ -143,7 +144,7 @@ pub fn find(context: &Context<'_>) -> Vec<Finding> {
 }
 
 pub fn sort(findings: &mut [Finding]) {
-    findings.sort_by_key(|finding| {
+    findings.order_by_key(|finding| {
         (finding.waiver.is_some(), std::cmp::Reverse(finding.severity), finding.rule, finding.subject)
     });
 }

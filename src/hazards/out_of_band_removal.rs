@@ -13,6 +13,7 @@ use super::{Context, Evidence, Finding, Rule, words};
 use crate::catalog::{Removal, Severity, Truth};
 use crate::diff::lost_parts;
 use crate::plan::{Action, Path, Resource, ResourceId, Value};
+use crate::sort::Sort;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn check(context: &Context<'_>) -> Vec<Finding> {
@@ -134,7 +135,7 @@ fn reverted(context: &Context<'_>, id: ResourceId, drift: &Resource) -> Option<F
     let is_label = |path: &Path| {
         path.keys().any(|key| key.ends_with("tags") || key.ends_with("labels") || key.ends_with("annotations"))
     };
-    parts.sort_by_key(|(path, _)| is_label(path));
+    parts.order_by_key(|(path, _)| is_label(path));
     let first = &parts.first()?.0;
     let (attribute, count) = (first.root(), parts.iter().filter(|(path, _)| path.root() == first.root()).count());
     let members = context

@@ -12,6 +12,7 @@
 use super::{Context, Evidence, Finding, Rule, words};
 use crate::catalog::Severity;
 use crate::plan::{Action, Reason, Resource, ResourceId};
+use crate::sort::Sort;
 
 pub fn check(context: &Context<'_>) -> Vec<Finding> {
     context
@@ -29,7 +30,7 @@ fn deferred(context: &Context<'_>, id: ResourceId, resource: &Resource) -> Optio
         return None;
     }
     let mut related: Vec<ResourceId> = forcing.iter().flat_map(|cause| cause.sources.iter().copied()).collect();
-    related.sort_unstable();
+    related.order();
     related.dedup();
 
     // What puts the reads off, looking through reads that wait for other reads.

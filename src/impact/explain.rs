@@ -5,6 +5,7 @@ use crate::diff::Difference;
 use crate::links::{BlockId, Hold, Links, Source, Sources};
 use crate::plan::config::{Block, ModuleId, Reference};
 use crate::plan::{Action, Reason, Resource, ResourceId, Text, Value};
+use crate::sort::Sort;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -91,7 +92,7 @@ impl<'a> Explainer<'a> {
             Some(Reason::Tainted | Reason::Requested) => own = true,
             _ => {}
         }
-        causes.sort_by_key(|cause| !cause.forces);
+        causes.order_by_key(|cause| !cause.forces);
         Origin { merely_follows: !own && !causes.is_empty(), causes }
     }
 
@@ -405,7 +406,7 @@ impl<'a> Explainer<'a> {
 
 fn group(ids: impl IntoIterator<Item = ResourceId>) -> Group {
     let mut ids = Vec::from_iter(ids);
-    ids.sort_unstable();
+    ids.order();
     ids.dedup();
     ids.into()
 }

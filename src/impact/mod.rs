@@ -6,6 +6,7 @@ mod explain;
 use crate::diff::Difference;
 use crate::links::Links;
 use crate::plan::{ResourceId, Text};
+use crate::sort::Sort;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
@@ -74,7 +75,7 @@ pub fn roots(origins: &[&Origin]) -> Vec<Group> {
         let (ends, inner): (Vec<usize>, Vec<usize>) =
             earlier(node).partition(|&other| other < count && roots[other].is_empty());
         let mut parts: Vec<&Group> = inner.iter().map(|&other| &roots[other]).collect();
-        parts.sort_by_key(|part| part.as_ptr());
+        parts.order_by_key(|part| part.as_ptr());
         parts.dedup_by_key(|part| part.as_ptr());
         roots[node] = match parts.as_slice() {
             [] if ends.is_empty() => continue,
@@ -86,7 +87,7 @@ pub fn roots(origins: &[&Origin]) -> Vec<Group> {
                     .chain(ends)
                     .filter(|&root| root != node)
                     .collect();
-                all.sort_unstable();
+                all.order();
                 all.dedup();
                 all.into()
             }

@@ -74,11 +74,15 @@ impl InputError {
     }
 }
 
+pub(super) fn is_event_stream(text: &str) -> bool {
+    text.contains("\"@level\"") && text.contains("\"@message\"")
+}
+
 /// Names what a text that holds no plan is.
 pub(super) fn identify(text: &str) -> InputError {
     let lines = || text.lines().take(20_000).map(super::log::plain);
     let any = |test: fn(&str) -> bool| lines().any(|line| test(line.trim()));
-    if text.contains("\"@level\"") && text.contains("\"@message\"") {
+    if is_event_stream(text) {
         InputError::EventStream
     } else if any(is_old_plan_line) {
         InputError::OldText

@@ -11,3 +11,5 @@ pub const RESOURCES: usize = 1_000_000;
 pub const NESTING: usize = 127;
 /// Brackets inside each other in configuration source, whose parser needs far more stack for each.
 pub const SOURCE_NESTING: usize = 40;
+/// Operators in one expression of configuration source.
+pub const SOURCE_OPERATORS: usize = 200;

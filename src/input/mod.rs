@@ -27,6 +27,8 @@ pub fn read_plans(text: &str) -> Result<Vec<Plan>, InputError> {
         Err(error) if error.is_about_a_plan() => return Err(error),
         other => other,
     };
-    let plans = text::read(text)?;
+    // The event stream quotes the "Plan:" line, and so looks like plan text that lacks its resources.
+    let plans =
+        text::read(text).map_err(|error| if error::is_event_stream(text) { InputError::EventStream } else { error })?;
     if plans.is_empty() { Err(json.err().unwrap_or_else(|| error::identify(text))) } else { Ok(plans) }
 }

@@ -6,6 +6,7 @@ use crate::hazards::Context;
 use crate::links::HoldKind;
 use crate::order::Kind;
 use crate::plan::{Resource, ResourceId};
+use crate::sort::Sort;
 
 /// Attributes under which a platform's answer may name a resource, or the machine that an attachment joins.
 const IDS: [&str; 9] = [
@@ -92,7 +93,7 @@ fn users_in_plan(context: &Context<'_>, id: ResourceId) -> (Vec<String>, Vec<Str
         }
     }
     for ids in [&mut excused, &mut listed] {
-        ids.sort();
+        ids.order();
         ids.dedup();
     }
     (excused, listed)

@@ -4,6 +4,8 @@
 mod heights;
 mod rows;
 
+use crate::sort::Sort;
+
 /// How far apart the middles of neighbours in a column are.
 #[derive(Clone, Copy)]
 pub struct Spacing {
@@ -36,7 +38,7 @@ impl Layout {
     pub fn new(columns: &[usize], edges: &[(usize, usize)], spacing: Spacing) -> Self {
         let span = |&(from, to): &(usize, usize)| columns[to].saturating_sub(columns[from]);
         let mut spans: Vec<usize> = edges.iter().map(span).collect();
-        spans.sort_unstable();
+        spans.order();
         let mut total = 0;
         let too_long = spans.into_iter().find(|span| {
             total += span.saturating_sub(1);
@@ -78,7 +80,7 @@ impl Layout {
             }
             members[*number].push(id);
         }
-        members.sort_by_key(|part| std::cmp::Reverse(part.len()));
+        members.order_by_key(|part| std::cmp::Reverse(part.len()));
 
         let (mut heights, mut places) = (vec![0.0; grid.column.len()], vec![0; grid.column.len()]);
         // How far down each column is taken. A part goes as high as its own columns let it.

@@ -4,6 +4,7 @@
 use super::references::Edge;
 use super::{BlockId, Blocks, Holds, Node, References};
 use crate::plan::{Plan, Reason};
+use crate::sort::Sort;
 use petgraph::Direction::Incoming;
 use petgraph::graph::NodeIndex;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -85,7 +86,7 @@ pub fn infer(plan: &Plan, blocks: &Blocks<'_>, holds: &Holds<'_>, references: &m
     if edges.is_empty() {
         return;
     }
-    edges.sort_unstable();
+    edges.order();
     for (from, to) in edges {
         references.graph.add_edge(from, to, Edge { key: None, assumed: true });
     }

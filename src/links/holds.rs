@@ -3,6 +3,7 @@
 use super::identity::{handles, names_of, normal, same_scope};
 use crate::catalog::{Entries, Entry, Relation};
 use crate::plan::{Path, Plan, Resource, ResourceId, Value};
+use crate::sort::Sort;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 
@@ -107,7 +108,7 @@ impl<'a> Holds<'a> {
             resource.before.walk(&mut Path::default(), &mut |path, value| index.find(holder, path, value, &mut all));
         }
         let mut by_held = Vec::from_iter(0..all.len());
-        by_held.sort_by_key(|&at| all[at].held);
+        by_held.order_by_key(|&at| all[at].held);
         Self { all, by_held }
     }
 

@@ -2,6 +2,7 @@
 
 use crate::links::{BlockId, HoldKind, Links, Node};
 use crate::plan::{ResourceId, Text};
+use crate::sort::Sort;
 use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
 use rustc_hash::FxHashMap;
@@ -106,7 +107,7 @@ fn reached(links: &Links<'_>) -> Vec<Set> {
 
 /// Of a certain and an assumed dependency on one block, the certain one stays.
 fn merged(mut blocks: Vec<(BlockId, bool)>) -> Set {
-    blocks.sort_unstable();
+    blocks.order();
     blocks.dedup_by_key(|(block, _)| *block);
     blocks.into()
 }

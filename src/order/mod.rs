@@ -13,6 +13,7 @@ pub use reach::Reach;
 
 use crate::links::Links;
 use crate::plan::ResourceId;
+use crate::sort::Sort;
 use draft::Draft;
 
 /// A position in [`Order::operations`].
@@ -142,7 +143,7 @@ impl Order {
                 pending.extend(next(wait.on).iter().map(|inner| wait.then(inner)));
             }
         }
-        found.sort_unstable();
+        found.order();
         found.dedup_by_key(|wait| wait.on);
         found
     }

@@ -1,6 +1,7 @@
 //! Answers whether one operation finishes before another starts, and drops the waits that others imply.
 
 use super::{OperationId, Order, Wait, Why};
+use crate::sort::Sort;
 use rustc_hash::FxHashSet;
 
 /// Searches the order, with a spanning tree of its longest paths as a shortcut: without that, a long chain is quadratic.
@@ -72,7 +73,7 @@ pub fn reduce(order: &mut Order) {
     let operations = &order.operations;
     let needed = |waits: &Vec<Wait>| -> Vec<Wait> {
         let mut latest_first = waits.clone();
-        latest_first.sort_by_key(|wait| std::cmp::Reverse(operations[wait.on].level));
+        latest_first.order_by_key(|wait| std::cmp::Reverse(operations[wait.on].level));
         let is_implied = |wait: &Wait| {
             let later = latest_first.iter().take_while(|other| operations[other.on].level > operations[wait.on].level);
             let later = later.filter(|other| wait.assumed || !other.assumed).map(|other| other.on);

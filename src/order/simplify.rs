@@ -2,6 +2,7 @@
 
 use super::draft::Draft;
 use super::{Kind, Operation, Wait};
+use crate::sort::Sort;
 use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
 
@@ -23,7 +24,7 @@ pub fn without_idle_joins(Draft { graph, .. }: Draft) -> Vec<Operation> {
                 own.push(wait);
             }
         }
-        own.sort_unstable();
+        own.order();
         own.dedup_by_key(|wait| wait.on);
         waits[node] = own;
     }

@@ -2,6 +2,7 @@
 
 use super::path::is_identifier;
 use super::{Path, Step};
+use crate::sort::Sort;
 use std::fmt::{self, Write};
 use std::rc::Rc;
 
@@ -38,7 +39,7 @@ impl Value {
     /// Builds a map. Of two entries with one key, the first stays.
     pub fn map(mut entries: Vec<(Text, Value)>) -> Self {
         if !entries.is_sorted_by(|a, b| a.0 < b.0) {
-            entries.sort_by(|a, b| a.0.cmp(&b.0));
+            entries.order_by(|a, b| a.0.cmp(&b.0));
             entries.dedup_by(|a, b| a.0 == b.0);
         }
         Self::Map(entries.into())

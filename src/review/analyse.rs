@@ -7,6 +7,7 @@ use crate::hazards::{self, Context, Settings};
 use crate::links::Links;
 use crate::order::Order;
 use crate::plan::{Action, Engine, Form, Plan, Resource, Value};
+use crate::sort::Sort;
 use crate::{impact, inventory};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
@@ -29,7 +30,7 @@ impl PlanReview {
             .filter(|&(id, _)| context.entry(id).is_none())
             .map(|(_, resource)| &*resource.kind)
             .collect();
-        unknown_types.sort_unstable();
+        unknown_types.order();
         unknown_types.dedup();
         let unknown_types = unknown_types.into_iter().map(String::from).collect();
         drop(context);

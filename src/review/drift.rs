@@ -2,6 +2,7 @@
 
 use crate::diff::{Difference, Row, differences, rows};
 use crate::plan::{Action, Plan, Value};
+use crate::sort::Sort;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,7 +72,7 @@ pub fn review(plan: &Plan, planned: &[Vec<Difference>]) -> (Vec<Drift>, usize) {
         rows.retain(|row| row.kind.matters());
         found.push(Drift { address: drift.address.to_string(), kind, rows });
     }
-    found.sort_by_key(|drift| drift.kind);
+    found.order_by_key(|drift| drift.kind);
     let trivial = plan.drift.len() - found.len();
     (found, trivial)
 }

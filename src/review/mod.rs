@@ -16,6 +16,7 @@ use crate::hazards::{Finding, Live, Settings};
 use crate::inventory::{Answer, Check};
 use crate::order::Order;
 use crate::plan::{Extra, ResourceId};
+use crate::sort::Sort;
 
 /// What applying one or more plans will really do. It holds no secrets.
 #[derive(Clone, Debug, Default)]
@@ -72,16 +73,10 @@ pub enum Basis {
 
 impl Review {
     pub(crate) fn new(plans: Vec<PlanReview>) -> Self {
-        let mut review = Self { plans };
-        review.sort();
-        review
-    }
-
-    fn sort(&mut self) {
-        self.plans.sort_by_cached_key(|plan| {
-            let totals = plan.totals();
-            std::cmp::Reverse((plan.errored, plan.counts(), totals.destroy, !plan.is_unchanged()))
-        });
+        let badness = |plan: &PlanReview| (plan.errored, plan.counts(), plan.totals().destroy, !plan.is_unchanged());
+        let mut ranked = Vec::from_iter(plans.into_iter().map(|plan| (badness(&plan), plan)));
+        ranked.order_by_key(|(badness, _)| std::cmp::Reverse(*badness));
+        Self { plans: ranked.into_iter().map(|(_, plan)| plan).collect() }
     }
 
     /// The severity of the worst finding that is neither accepted nor silenced.

@@ -4,6 +4,7 @@ use super::{Basis, PlanReview, Verb};
 use crate::catalog::Severity;
 use crate::hazards::words::{agree, count, list};
 use crate::plan::ResourceId;
+use crate::sort::Sort;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
@@ -210,7 +211,7 @@ impl PlanReview {
     pub fn change_groups(&self) -> Vec<Vec<ResourceId>> {
         let mut ids: Vec<ResourceId> = self.touched().map(|(id, _)| id).collect();
         let leader = |id: ResourceId| self.changes[id].alike.unwrap_or(id);
-        ids.sort_by_key(|&id| (self.changes[id].verb(), self.changes[id].tags_only, leader(id)));
+        ids.order_by_key(|&id| (self.changes[id].verb(), self.changes[id].tags_only, leader(id)));
         ids.chunk_by(|&a, &b| leader(a) == leader(b)).map(<[_]>::to_vec).collect()
     }
 

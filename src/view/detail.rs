@@ -6,6 +6,7 @@ use crate::order::{OperationId, Wait};
 use crate::plan::ResourceId;
 use crate::review::{Basis, PlanReview, Verb};
 use crate::share::Selection;
+use crate::sort::Sort;
 
 /// The most items of one list. Search reaches the rest.
 const MOST_ITEMS: usize = 200;
@@ -77,7 +78,7 @@ pub fn detail(plan: &PlanReview, selection: Selection) -> Detail {
     let mut own: Vec<usize> = (0..plan.findings.len())
         .filter(|&at| plan.findings[at].subject == id || plan.findings[at].related.contains(&id))
         .collect();
-    own.sort_by_key(|&at| (Some(at) != selection.finding, plan.findings[at].subject != id));
+    own.order_by_key(|&at| (Some(at) != selection.finding, plan.findings[at].subject != id));
     let groups = if own.is_empty() { Vec::new() } else { plan.finding_groups() };
 
     let rows = change.rows();
@@ -152,8 +153,12 @@ fn card(pointer: &Pointer<'_>, at: usize, groups: &[Vec<usize>]) -> FindingCard 
         message: finding.message.clone(),
         at_apply: finding.at_apply.clone(),
         live: finding.live.as_ref().map(|live| format!("{}. {}", live.state.name(), live.text)),
-        evidence: list("Evidence", &finding.evidence, |fact| {
-            pointer.change(fact.resource, format!("{} {}", fact.attribute, fact.text).trim().into())
+        evidence: list("Evidence", finding.evidence.chunk_by(|a, b| a.resource == b.resource), |facts| {
+            let words = facts
+                .iter()
+                .take(MOST_ITEMS)
+                .map(|fact| format!("{} {}", fact.attribute, fact.text).trim().to_string());
+            pointer.change(facts[0].resource, Vec::from_iter(words).join("\n"))
         }),
         fix: finding.fix.clone(),
         snippet: finding.snippet.clone(),
@@ -202,7 +207,7 @@ fn order(pointer: &Pointer<'_>, id: ResourceId) -> Vec<Section> {
     let (operations, followers) = (&order.operations, order.followers());
     let mut own = Vec::from_iter(order.of_resource(id));
     let selected = pointer.from.operation.and_then(|at| own.get(at).copied());
-    own.sort_by_key(|&own| operations[own].step);
+    own.order_by_key(|&own| operations[own].step);
     let section = |own: OperationId| {
         let words = |wait: &Wait, later: OperationId, earlier: OperationId| {
             wait.words(operations[later].kind, operations[earlier].kind, plan.basis == Basis::Values)

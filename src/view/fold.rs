@@ -3,6 +3,7 @@
 use super::items::Item;
 use super::protocol::{SceneKey, Shape};
 use crate::review::PlanReview;
+use crate::sort::Sort;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use std::hash::BuildHasher;
 
@@ -113,6 +114,6 @@ pub fn folds(plan: &PlanReview, items: &[Item<'_>], shown: Vec<usize>, scene: &S
             }
         }
     }
-    folds.sort_by_key(|fold| fold.members[0]);
+    folds.order_by_key(|fold| fold.members[0]);
     folds
 }

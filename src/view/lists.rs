@@ -6,6 +6,7 @@ use crate::hazards::words::count;
 use crate::plan::{ExtraKind, ResourceId};
 use crate::review::{Basis, Change, PlanReview, Review, Verb};
 use crate::share::Selection;
+use crate::sort::Sort;
 use std::collections::{BTreeMap, BTreeSet};
 
 pub fn summaries(review: &Review) -> Vec<Summary> {
@@ -93,7 +94,7 @@ pub fn lists(plan: &PlanReview, filter: &Filter) -> Lists {
     let line = |id: ResourceId| {
         let (change, operations) = (&plan.changes[id], &plan.order.operations[plan.order.of_resource(id)]);
         let mut steps: Vec<usize> = operations.iter().map(|operation| operation.step).collect();
-        steps.sort_unstable();
+        steps.order();
         let remark = if steps.is_empty() {
             String::new()
         } else {

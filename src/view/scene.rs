@@ -7,6 +7,7 @@ use crate::graph::{earliest_first, reachable};
 use crate::hazards::words::count;
 use crate::layout::{Layout, Spacing};
 use crate::review::PlanReview;
+use crate::sort::Sort;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// More inputs than this through something that is not drawn are gathered in a dot.
@@ -27,7 +28,7 @@ pub fn scene(plan: &PlanReview, key: SceneKey) -> Scene {
 
     // A dot stands in a narrow column of its own, after the latest that it gathers.
     let mut distinct = columns.clone();
-    distinct.sort_unstable();
+    distinct.order();
     distinct.dedup();
     let (gap, mut next) = (if key.impact { 132.0 } else { 30.0 }, 0.0);
     let lefts: Vec<f32> = distinct
@@ -55,7 +56,7 @@ pub fn scene(plan: &PlanReview, key: SceneKey) -> Scene {
     );
 
     let mut order = Vec::from_iter(0..ranks.len());
-    order.sort_by(|&a, &b| ranks[a].cmp(&ranks[b]).then(layout.heights[a].total_cmp(&layout.heights[b])));
+    order.order_by(|&a, &b| ranks[a].cmp(&ranks[b]).then(layout.heights[a].total_cmp(&layout.heights[b])));
     let mut numbers = vec![0; order.len()];
     order.iter().enumerate().for_each(|(number, &at)| numbers[at] = number as u32);
     let (mut texts, marks, mut places, mut last_steps) =
@@ -98,7 +99,7 @@ pub fn scene(plan: &PlanReview, key: SceneKey) -> Scene {
             }
         })
         .collect();
-    places.sort_unstable();
+    places.order();
 
     let edges = links
         .iter()
@@ -147,7 +148,7 @@ fn connect(items: &[Item<'_>], folds: &[Fold], in_focus: Option<&[bool]>) -> (Ve
     folds.iter().enumerate().for_each(|(at, fold)| fold.members.iter().for_each(|&member| owners[member] = Some(at)));
     // Of a certain and an assumed edge between two nodes, the certain one is drawn.
     let tidy = |list: &mut Vec<Input>| {
-        list.sort_unstable_by_key(|input| (input.from, input.assumed, !input.strong));
+        list.order_by_key(|input| (input.from, input.assumed, !input.strong));
         list.dedup_by_key(|input| input.from);
     };
     let mut passed: Vec<Vec<Input>> = vec![Vec::new(); items.len()];

@@ -4,6 +4,7 @@ use super::Reader;
 use super::raw::{Document, StateResource, Values};
 use crate::input::{InputError, limits};
 use crate::plan::{Action, Address, Plan, Resource, Text, Value, instance_key};
+use crate::sort::Sort;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
 use std::rc::Rc;
@@ -72,7 +73,7 @@ impl Reader {
                 self.parser.share(&format!("{scope}.{name}"))
             });
         }
-        list.sort();
+        list.order();
         list.dedup();
         list
     }

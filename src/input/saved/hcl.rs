@@ -1,7 +1,7 @@
 //! Finds declarations and their references in HCL's native syntax.
 
+use super::depth::check_depth;
 use super::module::{Declaration, Item};
-use crate::input::limits;
 use crate::plan::config::Reference;
 use crate::plan::instance_key;
 use hcl_edit::Span;
@@ -27,43 +27,6 @@ pub fn parse(text: &str) -> Result<Vec<Declaration>, usize> {
             items: items(block, ""),
         })
         .collect())
-}
-
-/// The parser recurses on brackets and on runs of operators, and nothing can catch a stack overflow.
-/// Brackets in strings count too, which errs on the side of refusing.
-fn check_depth(text: &str) -> Result<(), usize> {
-    let (mut depth, mut operators, mut directives) = (0_usize, 0, 0_usize);
-    for (index, line) in text.lines().enumerate() {
-        let code = line.trim_start();
-        if code.starts_with('#') || code.starts_with("//") {
-            continue;
-        }
-        for directive in line.split("%{").skip(1).map(|rest| rest.trim_start_matches(['~', ' '])) {
-            directives = (directives + usize::from(directive.starts_with("if") || directive.starts_with("for")))
-                .saturating_sub(usize::from(directive.starts_with("end")));
-        }
-        let mut prefixes = 0;
-        for byte in line.bytes() {
-            match byte {
-                b'(' | b'[' | b'{' => depth += 1,
-                b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-                b'?' => operators += 1,
-                b'=' | b',' => operators = 0,
-                _ => {}
-            }
-            prefixes = if byte == b'!' {
-                prefixes + 1
-            } else if byte == b' ' {
-                prefixes
-            } else {
-                0
-            };
-            if depth + directives + operators + prefixes > limits::SOURCE_NESTING {
-                return Err(index + 1);
-            }
-        }
-    }
-    Ok(())
 }
 
 fn items(block: &Block, prefix: &str) -> Vec<Item> {
@@ -111,7 +74,7 @@ fn words(expression: &Expression) -> Vec<String> {
 pub fn template_references(text: &str) -> Option<Vec<Reference>> {
     let mut references = Collector::default();
     if text.contains("${") || text.contains("%{") {
-        check_depth(text).ok()?;
+        check_depth(&format!("<<TEMPLATE\n{text}")).ok()?;
         references.visit_template(&hcl_edit::parser::parse_template(text).ok()?);
     }
     Some(references.0)

@@ -2,6 +2,7 @@
 //! source positions. The file is full of secrets, so nothing but structure is taken from it.
 
 mod archive;
+mod depth;
 mod hcl;
 mod hcl_json;
 mod module;
@@ -9,6 +10,7 @@ mod module;
 use super::InputError;
 use crate::plan::config::{Block, ModuleId};
 use crate::plan::{Action, Address, Config, Engine, Plan, Text, instance_key};
+use crate::sort::Sort;
 use archive::Archive;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
@@ -122,7 +124,7 @@ impl SavedPlan {
                 resource.provider_alias.clone_from(&object.provider_alias);
                 resource.stored.get_or_insert_with(|| {
                     let mut names: Vec<Text> = object.dependencies.iter().map(|name| name.as_str().into()).collect();
-                    names.sort();
+                    names.order();
                     names.into()
                 });
             }
@@ -166,7 +168,7 @@ impl SavedPlan {
             .get("tfconfig/modules.json")
             .and_then(|bytes| serde_json::from_slice::<Vec<ModuleFolder>>(bytes).ok());
         let mut folders = index.ok_or_else(|| InputError::BadArchive("it has no configuration".into()))?;
-        folders.sort_by_key(|folder| (!folder.key.is_empty(), folder.key.matches('.').count()));
+        folders.order_by_key(|folder| (!folder.key.is_empty(), folder.key.matches('.').count()));
         let mut config = Config::default();
         let mut loaded: FxHashMap<&str, (ModuleId, Rc<module::Source>)> = FxHashMap::default();
         let mut by_folder: FxHashMap<&str, Rc<module::Source>> = FxHashMap::default();

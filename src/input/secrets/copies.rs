@@ -2,6 +2,7 @@
 
 use super::{Secrets, each_value, rewrite};
 use crate::plan::{Address, MASK, Plan, Step, Text, Value, quoted};
+use crate::sort::Sort;
 use aho_corasick::automaton::Automaton;
 use aho_corasick::nfa::noncontiguous::NFA;
 use base64::Engine;
@@ -122,7 +123,7 @@ impl Copies {
                 spans.extend((spelling.len() >= SHORTEST_PART || (is_word && !by_chance)).then_some((start, end)));
             }
         }
-        spans.sort_unstable();
+        spans.order();
         let (mut out, mut done) = (String::new(), 0);
         for &(start, end) in &spans {
             if start >= done {
@@ -216,7 +217,7 @@ fn spellings(secret: &str) -> Vec<String> {
         let middle = &middle[..middle.len() / 3 * 3];
         all.extend((middle.len() >= 6).then(|| base64::prelude::BASE64_STANDARD.encode(middle)));
     }
-    all.sort();
+    all.order();
     all.dedup();
     all
 }

@@ -140,7 +140,7 @@ fn Changes(props: &Props) -> Html {
     let row = |(at, line): (usize, &crate::view::protocol::ChangeLine)| {
         let target = target(line.change);
         html! {
-            <div id={format!("change-{at}")} class="change" role="option" style={format!("top:{}px", at as i32 * ROW)} onclick={props.on_reveal.reform(move |_| target)}
+            <div id={format!("change-{at}")} class="change" role="option" aria-label={format!("{} {}, {}{}", line.verb.word(), line.label, line.remark, line.severity.map(|severity| format!(", {}", severity.name())).unwrap_or_default())} style={format!("top:{}px", at as i32 * ROW)} onclick={props.on_reveal.reform(move |_| target)}
                 aria-selected={(current == Some(at)).to_string()} aria-posinset={(at + 1).to_string()} aria-setsize={lines.len().to_string()}>
                 <span class="meta">{ action(line.verb, &line.symbol) }{ line.severity.map(severity) }<span class="remark">{ &line.remark }</span></span>
                 { address(&line.label) }

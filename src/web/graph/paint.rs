@@ -3,6 +3,7 @@
 
 use super::camera::{Camera, HEADING};
 use super::highlight::Highlight;
+use crate::sort::Sort;
 use crate::view::protocol::{Edge, NODE_HEIGHT, NODE_WIDTH, Node, Scene, Shape};
 use rustc_hash::FxHashMap;
 use wasm_bindgen::JsValue;
@@ -140,11 +141,11 @@ impl Painter {
             })
             .collect();
         if ranked.len() > MOST_EDGES {
-            ranked.select_nth_unstable(MOST_EDGES);
+            ranked.order_by_key(|(rank, _)| *rank);
             ranked.truncate(MOST_EDGES);
         }
         let style = |at: usize| (is_lit(at), scene.edges[at].strong, scene.edges[at].assumed);
-        ranked.sort_unstable_by_key(|&(_, at)| style(at));
+        ranked.order_by_key(|&(_, at)| style(at));
         // One path for all edges would be slow to fill in, so each is stroked alone, at a hairline when there are many.
         let is_crowded = ranked.len() > 120 || scale < LEGIBLE;
         for &(_, at) in &ranked {
@@ -154,7 +155,7 @@ impl Painter {
                 (_, Some(true)) => "accent",
                 _ => "edge",
             };
-            self.canvas.set_global_alpha(if lit == Some(false) { 0.4 } else { 1.0 });
+            self.canvas.set_global_alpha(if lit == Some(false) { 0.5 } else { 1.0 });
             let end = self.route(scene, &scene.edges[at], (from.0, to.0));
             let width = if is_crowded {
                 0.99 / scale.max(1e-3)
@@ -252,7 +253,7 @@ impl Painter {
                 visible.iter().map(|&at| (&scene.nodes[at], is_lit(at))).filter(|(node, _)| node.shape != Shape::Join)
             {
                 let (x, y) = (f64::from(node.x), f64::from(node.y) + drop);
-                canvas.set_global_alpha(if lit { 1.0 } else { 0.62 });
+                canvas.set_global_alpha(if lit { 1.0 } else { 0.76 });
                 self.fill([colour_name(node.shape), "muted", "text"][line]);
                 _ = canvas.fill_text(&self.fit(scene, node.lines[line], line, WIDTH - 15.0), x + 10.0, y);
                 if line == 0 {
@@ -287,7 +288,7 @@ impl Painter {
                 ))
             })
             .collect();
-        labelled.sort_unstable();
+        labelled.order();
         canvas.set_font(&format!("11.5px {FAMILY}"));
         canvas.set_text_align("right");
         for group in labelled.chunk_by(|a, b| a.0 == b.0) {
@@ -357,7 +358,7 @@ impl Painter {
             .map(|&at| ((is_lit(at), colour_name(scene.nodes[at].shape)), corner(&scene.nodes[at])))
             .collect();
         bars.dedup_by(|next, kept| next.1 == kept.1 && (kept.0.0 || !next.0.0));
-        bars.sort_by_key(|(style, _)| *style);
+        bars.order_by_key(|(style, _)| *style);
         for group in bars.chunk_by(|a, b| a.0 == b.0) {
             self.canvas.set_global_alpha(if group[0].0.0 { 1.0 } else { 0.35 });
             self.fill(group[0].0.1);

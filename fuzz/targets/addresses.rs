@@ -1,0 +1,7 @@
+#![no_main]
+
+#[path = "../../tests/suite/support/readers.rs"]
+#[allow(dead_code)]
+mod readers;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = readers::addresses(bytes));

@@ -1,0 +1,68 @@
+//! Live checks, through `report --inventory` and the proxy. Every source is on loopback, with made-up credentials.
+
+mod faults;
+mod guards;
+mod mocks;
+mod stand_ins;
+
+use crate::support::plans::{delete, plan};
+use crate::support::{binary, fixture, run};
+use serde_json::{Value as Json, json};
+
+const VARIABLES: [(&str, &str); 10] = [
+    ("VSPHERE_USER", "reader"),
+    ("VSPHERE_PASSWORD", "CANARY-vcenter"),
+    ("VCD_USER", "reader"),
+    ("VCD_PASSWORD", "CANARY-vcd"),
+    ("VCF_USERNAME", "reader"),
+    ("VCF_PASSWORD", "CANARY-vcf"),
+    ("GOOGLE_OAUTH_ACCESS_TOKEN", "CANARY-google"),
+    ("AWS_ACCESS_KEY_ID", "test"),
+    ("AWS_SECRET_ACCESS_KEY", "CANARY-aws"),
+    ("KUBE_TOKEN", "CANARY-kubernetes"),
+];
+
+fn source(platform: &str, url: &str, more: &str) -> String {
+    let token = if platform == "kubernetes" { "token_env = \"KUBE_TOKEN\"" } else { "" };
+    format!("[[source]]\nplatform = \"{platform}\"\nurl = \"{url}\"\n{token}\n{more}\n")
+}
+
+fn incident(case: &str) -> Vec<u8> {
+    fixture(&format!("incidents/{case}/plan.json"))
+}
+
+fn deleting(address: &str, id: &str) -> Vec<u8> {
+    plan(&[delete(address, json!({ "id": id, "arn": format!("arn:aws:ec2:us-east-1:123456789012:x/{id}") }))])
+        .to_string()
+        .into()
+}
+
+/// The review of a plan with its live answers.
+fn checked(plan: &[u8], inventory: &str) -> Json {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("plan.json"), plan).unwrap();
+    std::fs::write(folder.path().join("inventory.toml"), inventory).unwrap();
+    let result = run(binary().envs(VARIABLES).current_dir(&folder).args([
+        "report",
+        "plan.json",
+        "--format",
+        "json",
+        "--inventory",
+        "inventory.toml",
+    ]));
+    assert!(
+        result.status == 0 && !result.out.contains("CANARY") && !result.error.contains("CANARY"),
+        "{}",
+        result.error
+    );
+    serde_json::from_str::<Json>(&result.out).unwrap()["plans"][0].take()
+}
+
+#[track_caller]
+fn assert_live(review: &Json, state: &str, words: &[&str]) {
+    let outcome = &review["live_checks"][0];
+    assert!(
+        outcome["live"] == state && words.iter().all(|word| outcome["message"].as_str().unwrap().contains(word)),
+        "{outcome}"
+    );
+}

@@ -1,0 +1,19 @@
+//! Tests through the library and the binary. Those marked `ignore` need the tools that `./dev test` installs.
+
+mod causes;
+mod comment;
+mod engines;
+mod fixes;
+mod inputs;
+mod links;
+mod live;
+mod manual;
+mod order;
+mod page;
+mod properties;
+mod reading;
+mod reports;
+mod rules;
+mod saved_plan;
+mod secrets;
+mod support;

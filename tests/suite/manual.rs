@@ -1,0 +1,51 @@
+//! docs/rules.md is made from the comment that opens each rule's file. `UPDATE_DOCS=1 cargo test manual` rewrites it.
+
+use std::path::Path;
+
+const PREFACE: &str = "# Rules
+
+<!-- Generated from src/hazards/ by `UPDATE_DOCS=1 cargo test manual`. -->
+
+A finding's severity is the harm if Terraform's default order holds.
+
+| Severity | Meaning |
+|---|---|
+| `critical` | The apply fails, cuts off something in use, or destroys something unlisted or irreplaceable |
+| `warning` | Harm that can be undone, or that depends on what the plan cannot show |
+| `note` | Worth knowing; it never fails the gate |
+
+A finding is *not certain* when it rests on an assumed edge or on a value that the input hides. That changes its
+wording, not its severity. Rules work on any provider from values and order; what is particular to a type comes from
+the [catalog](catalog.md). To let a finding through, see [configuration](configuration.md).
+";
+
+#[test]
+fn the_manual_of_rules_is_current() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut files: Vec<_> =
+        std::fs::read_dir(root.join("src/hazards")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    files.sort();
+    let sections: Vec<String> = files
+        .iter()
+        .filter_map(|file| {
+            let source = std::fs::read_to_string(file).unwrap();
+            let comment: Vec<&str> = source.lines().map_while(|line| line.strip_prefix("//!")).map(str::trim).collect();
+            let lines = comment.iter().map(|line| {
+                line.strip_prefix("## ").map_or_else(|| format!("{line}\n"), |heading| format!("**{heading}.**\n"))
+            });
+            (comment[0] == "## What it finds").then(|| {
+                format!(
+                    "\n## `{}`\n\n{}",
+                    file.file_stem().unwrap().to_string_lossy().replace('_', "-"),
+                    String::from_iter(lines)
+                )
+            })
+        })
+        .collect();
+    assert_eq!(sections.len(), 13);
+    let (manual, page) = (PREFACE.to_string() + &sections.concat(), root.join("docs/rules.md"));
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(&page, &manual).unwrap();
+    }
+    assert!(std::fs::read_to_string(page).unwrap() == manual, "run: UPDATE_DOCS=1 cargo test manual");
+}
