@@ -22,7 +22,11 @@
   };
 
   const startWorker = () => {
-    const scripts = () => new Blob(["engine.js", "worker.js"].flatMap((name) => [decode(embedded(name) ?? ""), "\n"]), { type: "text/javascript" });
+    const scripts = () =>
+      new Blob(
+        ["engine.js", "worker.js"].flatMap((name) => [decode(embedded(name) ?? ""), "\n"]),
+        { type: "text/javascript" },
+      );
     const worker = new Worker(isSingleFile ? URL.createObjectURL(scripts()) : "worker.js");
     worker.postMessage(embedded("engine_bg.wasm") ?? null);
     return worker;
@@ -53,8 +57,14 @@
 
   /** @param {string} message */
   const fail = (message) => {
-    const alert = Object.assign(document.createElement("div"), { className: "toast error", role: "alert", textContent: message });
-    alert.append(Object.assign(document.createElement("button"), { textContent: "Reload", onclick: () => location.reload() }));
+    const alert = Object.assign(document.createElement("div"), {
+      className: "toast error",
+      role: "alert",
+      textContent: message,
+    });
+    alert.append(
+      Object.assign(document.createElement("button"), { textContent: "Reload", onclick: () => location.reload() }),
+    );
     document.body.append(alert);
   };
 
@@ -65,7 +75,12 @@
     const registration = await serviceWorker.register("service-worker.js");
     const isAlone = ((await navigator.locks.query()).held ?? []).every((lock) => lock.name !== registration.scope);
     void navigator.locks.request(registration.scope, { mode: "shared" }, () => new Promise(() => undefined));
-    if (registration.waiting && registration.active && isAlone && performance.getEntriesByName("planscope:ready").length === 0) {
+    if (
+      registration.waiting &&
+      registration.active &&
+      isAlone &&
+      performance.getEntriesByName("planscope:ready").length === 0
+    ) {
       serviceWorker.addEventListener("controllerchange", () => location.reload());
       registration.waiting.postMessage("take over");
     }
@@ -73,7 +88,8 @@
 
   Object.assign(globalThis, { planscope: { embedded, file, startWorker, copy, hugePaste } });
   addEventListener("error", (event) => {
-    if (event.error instanceof WebAssembly.RuntimeError) fail("The page has failed. Copy anything that you typed, and reload it.");
+    if (event.error instanceof WebAssembly.RuntimeError)
+      fail("The page has failed. Copy anything that you typed, and reload it.");
   });
   file("page_bg.wasm")
     .then(async (wasm) => wasm_bindgen({ module_or_path: await wasm.arrayBuffer() }))

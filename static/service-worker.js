@@ -17,7 +17,9 @@ worker.addEventListener("install", (event) => {
 worker.addEventListener("activate", (event) => {
   /** @param {string[]} names */
   const dropOthers = (names) =>
-    Promise.all(names.filter((name) => name.startsWith(FAMILY) && name !== FAMILY + VERSION).map((name) => caches.delete(name)));
+    Promise.all(
+      names.filter((name) => name.startsWith(FAMILY) && name !== FAMILY + VERSION).map((name) => caches.delete(name)),
+    );
   event.waitUntil(caches.keys().then(dropOthers));
 });
 

@@ -13,7 +13,10 @@ async function handle(message) {
     planscopeHandle(message[0], files);
     return;
   }
-  const source = message === null ? await (await fetch("engine_bg.wasm")).arrayBuffer() : Uint8Array.from(atob(message), (c) => c.charCodeAt(0));
+  const source =
+    message === null
+      ? await (await fetch("engine_bg.wasm")).arrayBuffer()
+      : Uint8Array.from(atob(message), (c) => c.charCodeAt(0));
   await wasm_bindgen({ module_or_path: source });
 }
 

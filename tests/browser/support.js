@@ -16,7 +16,13 @@ export const BINARY = join(ROOT, "target/release/planscope");
 export const fixture = (name) => join(ROOT, "tests/fixtures", name);
 
 /** @type {Record<string, string>} */
-const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".wasm": "application/wasm", ".svg": "image/svg+xml" };
+const TYPES = {
+  ".html": "text/html",
+  ".js": "text/javascript",
+  ".css": "text/css",
+  ".wasm": "application/wasm",
+  ".svg": "image/svg+xml",
+};
 
 /**
  * A loopback server.
@@ -48,14 +54,16 @@ export async function serveSite(folder = join(ROOT, "dist")) {
   return { ...server, url: `${server.origin}/any/path/` };
 }
 
-export const launch = () => chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium", args: ["--disable-gpu"] });
+export const launch = () =>
+  chromium.launch({ executablePath: process.env.CHROMIUM ?? "/usr/bin/chromium", args: ["--disable-gpu"] });
 
 /**
  * Waits until the page has painted that many reviews.
  * @param {import("playwright-core").Page} page
  */
 export async function ready(page, count = 1) {
-  const hasPainted = () => page.evaluate((count) => performance.getEntriesByName("planscope:ready").length >= count, count);
+  const hasPainted = () =>
+    page.evaluate((count) => performance.getEntriesByName("planscope:ready").length >= count, count);
   for (const deadline = Date.now() + 120_000; !(await hasPainted().catch(() => false)); await page.waitForTimeout(25)) {
     if (Date.now() > deadline) throw new Error(`no review was painted: ${await page.locator("body").innerText()}`);
   }
@@ -67,7 +75,10 @@ export async function ready(page, count = 1) {
  * @param {Record<string, string>} [variables]
  */
 export async function start(parameters, variables = {}) {
-  const child = spawn(BINARY, parameters, { env: { AWS_EC2_METADATA_DISABLED: "true", ...variables }, stdio: ["ignore", "pipe", "ignore"] });
+  const child = spawn(BINARY, parameters, {
+    env: { AWS_EC2_METADATA_DISABLED: "true", ...variables },
+    stdio: ["ignore", "pipe", "ignore"],
+  });
   const { value } = await createInterface({ input: child.stdout })[Symbol.asyncIterator]().next();
   return { line: String(value), stop: () => child.kill() };
 }

@@ -1,0 +1,31 @@
+name: Plan
+
+on: pull_request
+
+permissions:
+  contents: read
+  pull-requests: write
+
+# Two runs at once could each add a comment.
+concurrency: plan-${{ github.event.pull_request.number }}
+
+jobs:
+  plan:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: hashicorp/setup-terraform@v3
+        with:
+          terraform_wrapper: false
+      - run: |
+          terraform init -input=false
+          terraform plan -input=false -out=tfplan
+          terraform show -json tfplan > plan.json
+      # It also runs when planning failed, to mark the comment stale.
+      - if: ${{ !cancelled() }}
+        uses: OWNER/planscope@v0.1.0
+        with:
+          plan: plan.json
+          saved-plan: tfplan
+          name: production
+          fail-on: critical

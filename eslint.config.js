@@ -1,0 +1,15 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["dist", "target", "fuzz"] },
+  js.configs.recommended,
+  {
+    files: ["static/*.js"],
+    languageOptions: {
+      sourceType: "script",
+      globals: { ...globals.browser, ...globals.worker, wasm_bindgen: "readonly", planscopeHandle: "readonly" },
+    },
+  },
+  { files: ["bench/*.js", "tests/**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];

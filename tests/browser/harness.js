@@ -1,0 +1,63 @@
+// One browser and one static server for a test file. Each page fails its test if it errs or calls another origin.
+
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { after } from "node:test";
+import { fixture, launch, ready, serveSite } from "./support.js";
+
+export const site = await serveSite();
+export const browser = await launch();
+after(async () => {
+  await browser.close();
+  site.stop();
+});
+
+/** Opens a page. `allowed` lists the other origins that it may call, and `files` are chosen in its file input. */
+export async function open(t, { url = site.url, allowed = [], files, ...options } = {}) {
+  const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
+  const faults = [];
+  const origins = [new URL(url).origin, ...allowed];
+  context.on("request", (request) => {
+    if (request.url().startsWith("http") && !origins.includes(new URL(request.url()).origin))
+      faults.push(request.url());
+  });
+  const page = await context.newPage();
+  page.setDefaultTimeout(20_000);
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("dialog", (dialog) => faults.push(dialog.message()));
+  page.on("console", (message) => message.text().includes("Content Security Policy") && faults.push(message.text()));
+  t.after(async () => {
+    await context.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(url);
+  if (files) {
+    await page.locator("input[type=file]").setInputFiles([files].flat().map(fixture));
+    await ready(page);
+  }
+  return page;
+}
+
+export const detail = (page) => page.getByRole("region", { name: "Detail" });
+export const shows = (locator, text) => locator.getByText(text).first().waitFor();
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const changes = (page) => page.getByRole("listbox").getByRole("option");
+
+/** Pastes through the clipboard, as a user does. */
+export async function paste(page, text) {
+  await page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+  await page.getByLabel("Plan", { exact: true }).focus();
+  await page.evaluate((text) => navigator.clipboard.writeText(text), text);
+  await page.keyboard.press("ControlOrMeta+V");
+}
+
+export async function assertAccessible(page) {
+  await page.evaluate(await readFile(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8"));
+  const { violations } = await page.evaluate(() => globalThis.axe.run());
+  const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+  assert.deepEqual(
+    serious.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
+    [],
+  );
+}

@@ -1,0 +1,195 @@
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { test } from "node:test";
+import { assertAccessible, button, changes, detail, open, paste, shows } from "./harness.js";
+import { fixture, ready } from "./support.js";
+
+const RELEASE = "aws/release/plan.json";
+const text = (name) => readFile(fixture(name), "utf8");
+
+async function drop(page, names) {
+  const files = await Promise.all(
+    names.map(async (name) => [name.split("/").pop(), [...(await readFile(fixture(name)))]]),
+  );
+  await page.evaluate((files) => {
+    const dataTransfer = new DataTransfer();
+    files.forEach(([name, bytes]) => dataTransfer.items.add(new File([new Uint8Array(bytes)], name)));
+    document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+  }, files);
+}
+
+test("a pasted plan opens on its worst finding, and explains a replacement", async (t) => {
+  const page = await open(t);
+  await paste(page, await text(RELEASE));
+  await ready(page);
+  await shows(page.getByRole("heading", { level: 1 }), "11 to destroy");
+  await shows(detail(page), "destroy-before-detach");
+  await changes(page).filter({ hasText: '"cart"].aws_network_interface' }).click();
+  for (const expected of [
+    "Forces replacement",
+    'aws_subnet.private["b"]',
+    "id → subnet_id, which forces replacement",
+    "If this step fails",
+  ]) {
+    await shows(detail(page), expected);
+  }
+  assert.doesNotMatch(await page.locator(".review").innerText(), /CANARY/);
+});
+
+test("a saved plan dropped on the review makes it exact", async (t) => {
+  const page = await open(t);
+  await drop(page, [RELEASE]);
+  await shows(page, "in the order are assumed");
+  await drop(page, ["aws/release/tfplan"]);
+  await shows(detail(page), "main.tf:");
+  assert.equal(await page.getByText("in the order are assumed").count(), 0);
+});
+
+test("a saved plan alone shows the command, and waits for the JSON", async (t) => {
+  const page = await open(t);
+  await drop(page, ["aws/release/tfplan"]);
+  await shows(page.getByRole("alert"), "terraform show -json tfplan");
+  await drop(page, [RELEASE]);
+  await shows(detail(page), "main.tf:");
+});
+
+test("a config file dropped on the review applies to it", async (t) => {
+  const page = await open(t, { files: RELEASE });
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "x", mimeType: "text/plain", buffer: Buffer.from('protect = ["aws_subnet"]') });
+  await shows(detail(page), "the config file protects it");
+});
+
+test("search and filters narrow the list", async (t) => {
+  const page = await open(t, { files: RELEASE });
+  const counted = (words) => page.getByRole("heading", { name: `Changes ${words}` }).waitFor();
+  await page.getByLabel("Hide tag-only updates").check();
+  await counted("22 of 23");
+  await page.getByLabel("Action", { exact: true }).selectOption("replace (8)");
+  await counted("8 of 23");
+  await page.getByLabel("Module", { exact: true }).selectOption("root");
+  await counted("5 of 23");
+  await page.getByLabel("Type", { exact: true }).selectOption("aws_sqs_queue");
+  await counted("2 of 23");
+  await page.getByLabel("Search").fill("[2]");
+  await counted("1 of 23");
+  assert.equal(await changes(page).count(), 1);
+});
+
+test("the graph selects by pointer, pans, zooms and fits", async (t) => {
+  const page = await open(t, { files: "incidents/host-removed-with-its-reference/plan.json" });
+  const canvas = page.getByRole("application");
+  const picture = async () => {
+    await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
+    return canvas.evaluate((canvas) => canvas.toDataURL());
+  };
+  const { x, y, width } = await canvas.boundingBox();
+  await page.mouse.click(x + width / 2 + 100, y + 110);
+  await detail(page).getByRole("heading", { name: "vcf_domain.wld1" }).waitFor();
+  const fitted = await picture();
+  await page.mouse.down();
+  await page.mouse.move(x + 100, y + 300, { steps: 3 });
+  await page.mouse.up();
+  const panned = await picture();
+  await button(page, "Zoom in").click();
+  assert.equal(new Set([fitted, panned, await picture()]).size, 3);
+  await button(page, "Fit").click();
+  assert.equal(await picture(), fitted);
+});
+
+test("the keyboard reaches the list, the graph, the search and the steps", async (t) => {
+  const page = await open(t, { files: RELEASE });
+  const selected = (address) => detail(page).getByRole("heading", { name: address }).waitFor();
+  await page.getByRole("listbox").press("Home");
+  await selected("aws_iam_user.team[3]");
+  await page.keyboard.press("/");
+  await page.keyboard.type("password");
+  await changes(page).nth(1).waitFor({ state: "detached" });
+  await page.keyboard.press("Enter");
+  await selected("random_password.session");
+  await page.getByRole("application").press("ArrowRight");
+  await detail(page).locator("details[open] > summary", { hasText: "Step 2: create" }).waitFor();
+  await button(page, "Next step").press("Enter");
+  await shows(page, "Missing for the moment (7)");
+});
+
+test("a refusal names its cause and leaves the pasted text in place", async (t) => {
+  const page = await open(t);
+  const cut = await text("inputs/cut-off.json");
+  await paste(page, cut);
+  await shows(page.getByRole("alert"), "truncated");
+  assert.equal(await page.getByLabel("Plan", { exact: true }).inputValue(), cut);
+  await assertAccessible(page);
+});
+
+test("plan text, a UTF-16 file and a huge paste all open, and hostile keys stay text", async (t) => {
+  const page = await open(t);
+  await paste(page, await text("inputs/text-ci-timestamps.txt"));
+  await shows(page, "assumed from values");
+  await button(page, "New").click();
+  await page.locator("input[type=file]").setInputFiles(fixture("inputs/utf16le-powershell.json"));
+  await changes(page).filter({ hasText: "<img src=x" }).click();
+  await shows(detail(page), "</script><img src=x onerror=alert(1)>");
+  assert.equal(await page.locator("img").count(), 0);
+  await button(page, "New").click();
+  await paste(page, " ".repeat(2_000_000) + (await text(RELEASE)));
+  await shows(page, "11 to destroy");
+  assert.ok((await page.locator("textarea").inputValue()).length < 10_000);
+});
+
+test("several plans give an overview, worst first", async (t) => {
+  const page = await open(t, {
+    files: ["inputs/clean.json", "incidents/vdc-replaced/plan.json", "inputs/errored.json"],
+  });
+  const plans = page.getByRole("list", { name: "Plans, worst first" }).getByRole("button");
+  assert.deepEqual(await plans.locator("strong").allTextContents(), ["errored", "plan", "clean"]);
+  await assertAccessible(page);
+  await plans.first().click();
+  await shows(page, "Planning failed, so this plan cannot be applied");
+  await page.goBack();
+  await plans.nth(1).click();
+  await shows(detail(page), "hidden-cascade");
+});
+
+test("each example opens with one click", async (t) => {
+  const page = await open(t);
+  const rules = [
+    "destroy-before-detach",
+    "destroy-before-detach",
+    "hidden-cascade",
+    "delete-in-use",
+    "out-of-band-removal",
+    "left-behind",
+  ];
+  for (const [at, rule] of rules.entries()) {
+    await page.locator(".examples button").nth(at).click();
+    await shows(detail(page), rule);
+    await button(page, "New").click();
+  }
+});
+
+test("a worker that fails is reported, and the next load works", async (t) => {
+  const page = await open(t, { files: RELEASE });
+  await page.workers()[0].evaluate(() => (globalThis.planscopeHandle = undefined));
+  await changes(page).first().click();
+  await shows(page.getByRole("alert"), "stopped unexpectedly");
+  await page.locator("input[type=file]").setInputFiles(fixture(RELEASE));
+  await shows(page, "11 to destroy");
+});
+
+for (const colorScheme of ["light", "dark"]) {
+  test(`no serious accessibility fault in ${colorScheme}, wide or at phone width`, async (t) => {
+    await assertAccessible(await open(t, { colorScheme }));
+    const page = await open(t, { colorScheme, files: RELEASE });
+    await assertAccessible(page);
+    await changes(page).filter({ hasText: "dynamodb" }).click();
+    await shows(detail(page), "Forces replacement");
+    await page.setViewportSize({ width: 375, height: 700 });
+    await assertAccessible(page);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375);
+    await button(page, "Share").click();
+    await page.getByLabel("Link", { exact: true }).waitFor();
+    await assertAccessible(page);
+  });
+}

@@ -1,0 +1,144 @@
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { appendFile, cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { promisify } from "node:util";
+import { inflateRawSync } from "node:zlib";
+import { firefox } from "playwright-core";
+import { button, changes, detail, open, shows, site } from "./harness.js";
+import { BINARY, ROOT, fixture, listen, ready, serveSite, start } from "./support.js";
+
+const RELEASE = fixture("aws/release/plan.json");
+const folder = await mkdtemp(join(tmpdir(), "planscope-"));
+after(() => rm(folder, { recursive: true }));
+
+const run = async (parameters, env = {}) =>
+  (await promisify(execFile)(BINARY, parameters, { env, maxBuffer: 1 << 26 })).stdout;
+
+async function written(name, parameters) {
+  await writeFile(join(folder, name), await run(parameters));
+  return pathToFileURL(join(folder, name)).href;
+}
+
+async function postedLink() {
+  let body;
+  const forge = await listen(async (request, response) => {
+    if (request.method === "POST") ({ body } = await json(request));
+    response.end(request.url === "/user" ? '{"login":"bot"}' : request.method === "POST" ? '{"id":1}' : "[]");
+  });
+  await run(["comment", RELEASE, "--base-url", site.url, "--api-url", forge.origin, "--repo", "o/r", "--pr", "1"], {
+    GITHUB_TOKEN: "made-up",
+  });
+  forge.stop();
+  return body.match(/\[Open the review\]\((.*?)\)/)[1];
+}
+
+const isCached = (page) => page.evaluate(async () => Boolean(await navigator.serviceWorker.ready));
+
+test("the link in a posted comment opens on the worst finding, and says what it left out", async (t) => {
+  const page = await open(t, { url: await postedLink() });
+  await detail(page).getByRole("heading", { name: "aws_security_group.legacy[0]" }).waitFor();
+  await shows(page, /left out: .*attribute values/);
+  await button(page, "Live check").click();
+  await shows(page.getByRole("dialog"), "left its live-check questions out");
+});
+
+test("a shared link opens on the selected node, and back and forward work", async (t) => {
+  const first = await open(t, { files: "aws/release/plan.json" });
+  await changes(first).filter({ hasText: "aws_subnet" }).click();
+  await button(first, "Share").click();
+  await shows(first.getByRole("dialog"), "Anyone with the link can read the names and values");
+  const url = await first.getByLabel("Link", { exact: true }).inputValue();
+  assert.ok(url.length <= 4000);
+
+  const page = await open(t, { url });
+  await shows(detail(page), "10.0.12.0/24");
+  await changes(page).filter({ hasText: "dynamodb" }).click();
+  await shows(detail(page), "hash_key");
+  await page.goBack();
+  await shows(detail(page), "10.0.12.0/24");
+  await page.goForward();
+  await page.reload();
+  await shows(detail(page), "hash_key");
+  await shows((await open(t, { url: url.slice(0, 900) })).getByRole("alert"), "cut off");
+});
+
+test("after one visit the site works with its server stopped", async (t) => {
+  const own = await serveSite();
+  const page = await open(t, { url: own.url });
+  await isCached(page);
+  own.stop();
+  await page.reload();
+  await page.locator(".examples button").first().click();
+  await shows(page, "11 to destroy");
+});
+
+test("a new build replaces the cached one whole", async (t) => {
+  const copy = join(folder, "site");
+  await cp(join(ROOT, "dist"), copy, { recursive: true });
+  const own = await serveSite(copy);
+  t.after(own.stop);
+  const page = await open(t, { url: own.url });
+  await isCached(page);
+  await appendFile(join(copy, "boot.js"), "document.title = 'newer';");
+  const worker = join(copy, "service-worker.js");
+  await writeFile(worker, (await readFile(worker, "utf8")).replace('VERSION = "', 'VERSION = "newer'));
+  for (let visits = 0; (await page.title().catch(() => "")) !== "newer"; visits++) {
+    assert.ok(visits < 15);
+    await page.reload().catch(() => undefined);
+    await page.waitForTimeout(1000);
+  }
+  assert.equal((await page.evaluate(() => caches.keys())).length, 1);
+});
+
+test("the HTML review opens from disk, holds no secret, and keeps hostile keys as text", async (t) => {
+  const page = await open(t, {
+    url: await written("review.html", ["report", RELEASE, fixture("inputs/clean.json"), "--format", "html"]),
+  });
+  await page.getByRole("button", { name: /^clean/ }).click();
+  await changes(page).filter({ hasText: "<img src=x" }).click();
+  await shows(detail(page), "</script><img src=x onerror=alert(1)>");
+  const html = await readFile(join(folder, "review.html"), "utf8");
+  const payload = inflateRawSync(
+    Buffer.from(html.match(/planscope=1\.\d+\.([\w-]+)z</)[1], "base64url").subarray(0, -4),
+  ).toString();
+  assert.match(payload, /10\.0\.12\.0/);
+  assert.doesNotMatch(html + payload, /CANARY|Mj8wXCdtDhweZXu5NPSlV82u/);
+});
+
+test("the empty single file takes a plan, and has its examples", async (t) => {
+  const page = await open(t, { url: await written("empty.html", ["page"]), files: "aws/release/plan.json" });
+  await button(page, "New").click();
+  await page.locator(".examples button").nth(2).click();
+  await shows(detail(page), "hidden-cascade");
+});
+
+test("open serves the review only under its own path", async (t) => {
+  const server = await start(["open", RELEASE, "--no-browser"]);
+  t.after(server.stop);
+  assert.equal((await fetch(new URL("/", server.line))).status, 404);
+  await shows(await open(t, { url: server.line }), "11 to destroy");
+});
+
+test("Firefox follows a link, reloads it with the server stopped, and opens the single file", async (t) => {
+  const browser = await firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX });
+  const own = await serveSite();
+  t.after(() => (own.stop(), browser.close()));
+  const page = await browser.newPage();
+  const assertShown = async () => {
+    await ready(page);
+    assert.match(await page.locator("#detail").innerText(), /destroy-before-detach/);
+  };
+  await page.goto((await postedLink()).replace(site.url, own.url));
+  await assertShown();
+  await isCached(page);
+  own.stop();
+  await page.reload();
+  await assertShown();
+  await page.goto(await written("firefox.html", ["report", RELEASE, "--format", "html"]));
+  await assertShown();
+});
