@@ -29,7 +29,7 @@ function graph(nodes, seed) {
   const number = new Map(order.map((node, at) => [node, at]));
   return {
     columns: order.map((node) => Math.floor(node / rows)),
-    edges: [...edges.values()].map((edge) => edge.map((node) => Number(number.get(node)))),
+    edges: [...edges.values()].map((/** @type {number[]} */ edge) => edge.map((node) => Number(number.get(node)))),
   };
 }
 

@@ -4,4 +4,6 @@
 #[allow(dead_code)]
 mod readers;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = readers::text(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    readers::text(bytes);
+});

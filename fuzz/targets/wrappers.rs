@@ -4,4 +4,6 @@
 #[allow(dead_code)]
 mod readers;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = readers::wrappers(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    readers::wrappers(bytes);
+});

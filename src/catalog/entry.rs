@@ -50,6 +50,7 @@ pub struct Entry {
     pub members: Vec<Members>,
     pub overwrites: Option<Overwrites>,
     pub restarts: Vec<Restart>,
+    pub interrupts: Option<Interrupts>,
     pub disks: Option<Disks>,
 }
 
@@ -108,6 +109,7 @@ pub struct Relation {
 #[serde(deny_unknown_fields)]
 pub struct Contains {
     pub by: Option<String>,
+    pub prefix: Option<String>,
     pub when: Option<Condition>,
     pub also: Option<String>,
     pub severity: Option<Severity>,
@@ -146,6 +148,13 @@ pub struct Disks {
     pub deleted: Option<String>,
     pub detached: Option<String>,
     pub foreign: Option<String>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Interrupts {
+    pub when: Condition,
+    pub effect: String,
 }
 
 impl Entry {

@@ -15,7 +15,7 @@ const FILES: [(&[&str], &str); 8] = [
     (&["aws"], include_str!("providers/aws.toml")),
     (&["azurerm"], include_str!("providers/azurerm.toml")),
     (&["google"], include_str!("providers/google.toml")),
-    (&["kubernetes"], include_str!("providers/kubernetes.toml")),
+    (&["kubernetes", "kubectl", "helm"], include_str!("providers/kubernetes.toml")),
     (&["vcd"], include_str!("providers/vcd.toml")),
     (&["vcf"], include_str!("providers/vcf.toml")),
     (&["vsphere"], include_str!("providers/vsphere.toml")),

@@ -20,7 +20,7 @@ pub fn check(context: &Context<'_>) -> Vec<Finding> {
         .filter_map(|(id, _)| deleted_disks(context, id));
     context
         .doomed()
-        .filter_map(|(id, _)| destroyed(context, id).or_else(|| emptied(context, id)))
+        .filter_map(|(id, _)| destroyed(context, id).or_else(|| emptied(context, id)).or_else(|| owner(context, id)))
         .chain(updates)
         .collect()
 }
@@ -90,6 +90,21 @@ fn emptied(context: &Context<'_>, id: ResourceId) -> Option<Finding> {
         evidence: contains.when.iter().flat_map(|when| context.evidence_of(id, when)).collect(),
         ..context.finding(Rule::DataLoss, severity, id, message)
     }))
+}
+
+/// Kubernetes deletes what an object owns along with it, and none of that is in the plan.
+fn owner(context: &Context<'_>, id: ResourceId) -> Option<Finding> {
+    let resource = Some(context.resource(id))
+        .filter(|resource| resource.action.replaces() && super::manifests::is_custom(resource))?;
+    let message = format!(
+        "{} is replaced, and may take along the volume claims and secrets that its operator made for it.",
+        resource.address
+    );
+    let at_apply = "Kubernetes deletes whatever the old object owns. No final snapshot is taken.".into();
+    Some(with_fix(
+        context,
+        Finding { certain: false, at_apply, ..context.finding(Rule::DataLoss, Severity::Warning, id, message) },
+    ))
 }
 
 fn with_fix(context: &Context<'_>, mut finding: Finding) -> Finding {

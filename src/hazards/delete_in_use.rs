@@ -121,7 +121,20 @@ fn in_use(context: &Context<'_>, id: ResourceId) -> Option<Finding> {
                 .into(),
         ),
     };
-    let (fix, snippet) = if resource.action.replaces() {
+    let (fix, snippet) = if returns {
+        // Creating it first would collide on the name.
+        let rebuildable = related.iter().all(|&user| context.data_severity(user).is_none()) && !related.is_empty();
+        let users = related.iter().map(|&user| &context.resource(user).address);
+        let or_else = if rebuildable {
+            ", or have Terraform recreate its users around it:"
+        } else {
+            ", or move its users off it first."
+        };
+        (
+            format!("Avoid the replacement{or_else}"),
+            if rebuildable { words::command(context.plan.program(), "apply", "replace", users) } else { String::new() },
+        )
+    } else if resource.action.replaces() {
         (
             format!(
                 "Have the users refer to an attribute of the {noun} instead of a literal, and create the new one first."

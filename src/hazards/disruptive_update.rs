@@ -1,5 +1,5 @@
 //! ## What it finds
-//! An in-place update reboots or restarts the object.
+//! An in-place update reboots or restarts the object, or a delete restarts what it was part of.
 //!
 //! ## Why it hurts
 //! The plan shows a harmless `~`, and the service goes down.
@@ -77,5 +77,18 @@ pub fn check(context: &Context<'_>) -> Vec<Finding> {
             ..context.finding(Rule::DisruptiveUpdate, severity, id, message)
         })
     };
-    context.resources().filter(|(_, resource)| resource.action.updates()).filter_map(check).collect()
+    let deletes = context.doomed().filter_map(|(id, _)| interrupting_delete(context, id));
+    context.resources().filter(|(_, resource)| resource.action.updates()).filter_map(check).chain(deletes).collect()
+}
+
+fn interrupting_delete(context: &Context<'_>, id: usize) -> Option<Finding> {
+    let interrupts =
+        context.entry(id)?.interrupts.as_ref().filter(|interrupts| context.test(id, &interrupts.when) == Truth::Yes)?;
+    let message = format!("Destroying {} {}.", context.resource(id).address, interrupts.effect);
+    Some(Finding {
+        at_apply: "What the plan shows as unchanged is interrupted.".into(),
+        evidence: context.evidence_of(id, &interrupts.when),
+        fix: "Apply it in a maintenance window.".into(),
+        ..context.finding(Rule::DisruptiveUpdate, Severity::Warning, id, message)
+    })
 }

@@ -11,7 +11,7 @@
 //! `replace_triggered_by` or `-replace`.
 
 use super::users::evidence;
-use super::{Context, Evidence, Finding, Rule, words};
+use super::{Context, Evidence, Finding, Rule, manifests, words};
 use crate::catalog::{Relation, Severity, Truth};
 use crate::links::{HoldKind, handles, normal, same_scope};
 use crate::plan::{ResourceId, Value};
@@ -68,6 +68,17 @@ impl Contents<'_> {
                 .take_while(|(id, _)| id.starts_with(&prefix));
             found.extend(under.filter_map(|&(_, id)| {
                 Some(Evidence { other: Some(parent), ..Evidence::attribute(id, context.resource(id), "id")? })
+            }));
+        }
+        if manifests::is_definition(context.resource(parent)) {
+            let defined = context
+                .resources()
+                .filter(|(_, object)| object.survives() && manifests::is_defined_by(object, context.resource(parent)));
+            found.extend(defined.map(|(id, _)| Evidence {
+                resource: id,
+                attribute: "kind".into(),
+                text: "is defined by it".into(),
+                other: Some(parent),
             }));
         }
         found

@@ -11,6 +11,7 @@ mod finding;
 mod hidden_cascade;
 mod index_shift;
 mod left_behind;
+mod manifests;
 mod name_collision;
 mod out_of_band_removal;
 mod protected_destroy;
@@ -26,7 +27,7 @@ pub use settings::{Settings, SettingsError};
 
 use crate::catalog::Severity;
 use crate::sort::Sort;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
 /// In order of precedence among findings of one severity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -110,37 +111,56 @@ impl Rule {
 pub fn find(context: &Context<'_>) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Rule::ALL.into_iter().flat_map(|rule| rule.check()(context)).collect();
 
-    // One problem is one finding: a rule that names the cause or the user replaces those that only name a symptom.
-    let of = |rules: &[Rule]| -> FxHashSet<usize> {
-        let matching = findings.iter().filter(|finding| {
-            rules.contains(&finding.rule) && finding.severity > Severity::Note && !context.settings.silences(finding)
-        });
-        matching
-            .flat_map(|finding| {
-                finding.related.iter().copied().filter(|_| finding.rule == Rule::IndexShift).chain([finding.subject])
-            })
-            .collect()
-    };
-    let (mistaken, used, emptied) = (
-        of(&[Rule::IndexShift, Rule::UnmovedRename]),
-        of(&[Rule::DeleteInUse, Rule::DestroyBeforeDetach]),
-        of(&[Rule::HiddenCascade]),
-    );
-    findings.retain(|finding| match finding.rule {
-        Rule::DataLoss if finding.severity < Severity::Critical && mistaken.contains(&finding.subject) => false,
-        Rule::DataLoss => {
-            !emptied.contains(&finding.subject)
-                || context.entry(finding.subject).is_some_and(|entry| entry.data.is_some())
-        }
-        Rule::LeftBehind => !used.contains(&finding.subject),
-        _ => true,
-    });
+    keep_most_specific(context, &mut findings);
     for finding in &mut findings {
         finding.fingerprint = context.fingerprint(finding);
         finding.waiver = context.settings.waiver(finding);
     }
     sort(&mut findings);
     findings
+}
+
+/// One problem is one finding: a rule that names the mistake or the user replaces those that only name a symptom.
+fn keep_most_specific(context: &Context<'_>, findings: &mut Vec<Finding>) {
+    // For each change that such a finding accounts for, that finding's position.
+    let accounted = |rules: &[Rule]| -> FxHashMap<usize, usize> {
+        let counts = |finding: &Finding| {
+            rules.contains(&finding.rule)
+                && finding.severity > Severity::Note
+                && !context.settings.silences(finding)
+                && (finding.certain || finding.rule != Rule::UnmovedRename)
+        };
+        let own = findings.iter().enumerate().filter(|(_, finding)| counts(finding));
+        own.flat_map(|(at, finding)| {
+            finding
+                .related
+                .iter()
+                .filter(|_| finding.rule == Rule::IndexShift)
+                .chain([&finding.subject])
+                .map(move |&id| (id, at))
+        })
+        .collect()
+    };
+    let mistaken = accounted(&[Rule::IndexShift, Rule::UnmovedRename]);
+    let (used, emptied) =
+        (accounted(&[Rule::DeleteInUse, Rule::DestroyBeforeDetach]), accounted(&[Rule::HiddenCascade]));
+    // The fix for a symptom of a rename, such as lifting a guard, would make the mistake worse.
+    let mistake_behind = |finding: &Finding| {
+        let symptoms =
+            [Rule::DataLoss, Rule::BlockedDelete, Rule::HiddenCascade, Rule::DeleteInUse, Rule::DestroyBeforeDetach];
+        mistaken.get(&finding.subject).copied().filter(|_| symptoms.contains(&finding.rule))
+    };
+    for symptom in 0..findings.len() {
+        if let Some(at) = mistake_behind(&findings[symptom]) {
+            findings[at].severity = findings[at].severity.max(findings[symptom].severity);
+        }
+    }
+    findings.retain(|finding| match finding.rule {
+        _ if mistake_behind(finding).is_some() => false,
+        Rule::DataLoss => !emptied.contains_key(&finding.subject) || context.data_severity(finding.subject).is_some(),
+        Rule::LeftBehind => !used.contains_key(&finding.subject),
+        _ => true,
+    });
 }
 
 pub fn sort(findings: &mut [Finding]) {

@@ -18,11 +18,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn check(context: &Context<'_>) -> Vec<Finding> {
     let drift: FxHashMap<_, _> = context.plan.drift.iter().map(|drift| (&drift.address, drift)).collect();
-    let new_names: FxHashSet<&str> = context
+    let new_names: FxHashSet<(&str, &str)> = context
         .resources()
         .filter(|(_, resource)| resource.action == Action::Create)
         .filter_map(|(id, resource)| {
-            resource.after.first_text(context.name_path(id)).or_else(|| resource.after.first_text("project_id"))
+            let name =
+                resource.after.first_text(context.name_path(id)).or_else(|| resource.after.first_text("project_id"))?;
+            Some((context.entry(id)?.kind.as_str(), name))
         })
         .collect();
     let check = |(id, resource): (ResourceId, &Resource)| match resource.action {
@@ -30,6 +32,7 @@ pub fn check(context: &Context<'_>) -> Vec<Finding> {
         Action::Create => overwrite(context, id, &new_names),
         _ => foreign_disks(context, id)
             .or_else(|| managed_elsewhere(context, id))
+            .or_else(|| (!resource.replace_paths.is_empty()).then(|| overwrite(context, id, &new_names)).flatten())
             .or_else(|| reverted(context, id, drift.get(&resource.address)?)),
     };
     context.resources().filter_map(check).collect()
@@ -84,6 +87,9 @@ fn managed_elsewhere(context: &Context<'_>, id: ResourceId) -> Option<Finding> {
     let resource = context.resource(id);
     context.entry(id)?.members.iter().filter(|_| resource.action.updates()).find_map(|members| {
         let (path, after) = (format!("{}.id", members.list), resource.after.get(&members.list));
+        let claims_back = |hold: &crate::links::Hold<'_>| {
+            context.links.holds.of(hold.held).iter().any(|back| back.held == id && context.still_holds(back))
+        };
         let stays = |other: &Resource| {
             after.has_unknown() && after.items().is_empty()
                 || after
@@ -91,7 +97,9 @@ fn managed_elsewhere(context: &Context<'_>, id: ResourceId) -> Option<Finding> {
                     .iter()
                     .any(|item| item.find("name").is_some_and(|name| name == other.before.get("name")))
         };
-        let holds = context.links.holds.of(id).iter().filter(|hold| hold.path.is(&path) && !context.still_holds(hold));
+        let holds = context.links.holds.of(id).iter().filter(|hold| {
+            (hold.path.is(&path) || (hold.path.is(&members.list) && claims_back(hold))) && !context.still_holds(hold)
+        });
         let holds: Vec<_> = holds
             .filter(|hold| context.resource(hold.held).survives() && !stays(context.resource(hold.held)))
             .collect();
@@ -125,12 +133,24 @@ fn verb(removal: Removal) -> &'static str {
 
 fn reverted(context: &Context<'_>, id: ResourceId, drift: &Resource) -> Option<Finding> {
     let resource = context.resource(id);
-    let added = if resource.action.updates() { lost_parts(&drift.after, &drift.before) } else { Vec::new() };
+    // Deleting a list of attachments detaches all that is on it.
+    let lists = context
+        .entry(id)
+        .into_iter()
+        .flat_map(|entry| &entry.members)
+        .filter(|members| members.removal == Removal::Detaches);
+    let emptied = Value::map(lists.map(|members| (members.list.as_str().into(), Value::List([].into()))).collect());
+    let after = if resource.action.updates() { &resource.after } else { &emptied };
+    let added = if resource.action.updates() || resource.kind.ends_with("_attachment") {
+        lost_parts(&drift.after, &drift.before)
+    } else {
+        Vec::new()
+    };
     // Refresh also fills in attributes inside elements that were there all along. Only whole elements and keys count.
     let was_added = |path: &Path, value: &Value| {
         added.iter().any(|(at, new)| at.root() == path.root() && new == value && at.last_key() == path.last_key())
     };
-    let mut parts = lost_parts(&resource.before, &resource.after);
+    let mut parts = lost_parts(&resource.before, after);
     parts.retain(|(path, value)| was_added(path, value) && path.root() != "tags_all");
     let is_label = |path: &Path| {
         path.keys().any(|key| key.ends_with("tags") || key.ends_with("labels") || key.ends_with("annotations"))
@@ -177,7 +197,7 @@ fn reverted(context: &Context<'_>, id: ResourceId, drift: &Resource) -> Option<F
     })
 }
 
-fn overwrite(context: &Context<'_>, id: ResourceId, new_names: &FxHashSet<&str>) -> Option<Finding> {
+fn overwrite(context: &Context<'_>, id: ResourceId, new_names: &FxHashSet<(&str, &str)>) -> Option<Finding> {
     let (resource, entry) = (context.resource(id), context.entry(id)?);
     let overwrites = entry.overwrites.as_ref().filter(|overwrites| {
         overwrites.when.as_ref().is_none_or(|when| when.test(&resource.after, false, None) == Truth::Yes)
@@ -190,9 +210,10 @@ fn overwrite(context: &Context<'_>, id: ResourceId, new_names: &FxHashSet<&str>)
             .block(&resource.address)
             .is_none_or(|(_, block)| block.argument(by.split('.').next().unwrap_or(by)).is_some())
     };
-    let is_new = |by: &str| {
+    let is_new = |(kind, by): (&str, &str)| {
         resource.after.select(by).iter().any(|value| {
-            (**value == Value::Unknown && is_set(by)) || value.as_str().is_some_and(|name| new_names.contains(name))
+            (**value == Value::Unknown && is_set(by))
+                || value.as_str().is_some_and(|name| new_names.contains(&(kind, name)))
         })
     };
     if entry
@@ -200,8 +221,8 @@ fn overwrite(context: &Context<'_>, id: ResourceId, new_names: &FxHashSet<&str>)
         .iter()
         .chain(&entry.uses)
         .filter(|relation| !relation.optional)
-        .map(|relation| relation.by.as_str())
-        .chain(["resource_group_name"])
+        .map(|relation| (relation.kind.as_str(), relation.by.as_str()))
+        .chain([("azurerm_resource_group", "resource_group_name")])
         .any(is_new)
     {
         return None;

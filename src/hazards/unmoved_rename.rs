@@ -94,10 +94,29 @@ fn likeness(context: &Context<'_>, old: ResourceId, new: ResourceId, same_name: 
     } else {
         different.is_empty() && same.iter().any(is_telling)
     };
+    // An argument that is unknown names a new object. That is the old one again only if it is being renamed too.
+    let is_set = |key: &str| {
+        context
+            .plan
+            .config
+            .block(&context.resource(new).address)
+            .is_some_and(|(_, block)| block.argument(key).is_some())
+    };
+    let follows_rename = |key: &str| {
+        context
+            .links
+            .holds
+            .of(old)
+            .iter()
+            .any(|hold| hold.path.root() == key && context.resource(hold.held).action.destroys())
+    };
+    let points_elsewhere = !same_name
+        && after.entries().iter().any(|(key, value)| value.has_unknown() && is_set(key) && !follows_rename(key));
     let is_renumbering = context.resource(old).address.without_key() == context.resource(new).address.without_key()
         && !same_name
         && same.len() < 2;
-    (plausible && !is_renumbering && same_scope(&context.places(old), before, after)).then_some(same.len())
+    (plausible && !points_elsewhere && !is_renumbering && same_scope(&context.places(old), before, after))
+        .then_some(same.len())
 }
 
 fn renamed(context: &Context<'_>, old: ResourceId, new: ResourceId) -> Finding {
@@ -111,6 +130,7 @@ fn renamed(context: &Context<'_>, old: ResourceId, new: ResourceId) -> Finding {
         context.noun(old)
     );
     Finding {
+        certain: named.is_some(),
         related: vec![new],
         at_apply: format!(
             "It is destroyed{} and nothing orders that against the create, which can fail on the name or be undone.",

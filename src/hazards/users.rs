@@ -30,7 +30,11 @@ impl<'a> Context<'a> {
         let held = self.resource(id);
         let is_use = |hold: &&Hold<'_>| {
             let holder = self.resource(hold.holder);
-            let is_copy = hold.path.keys().any(|key| COPIES.contains(&key))
+            // A snapshot or an image only records where it came from.
+            let is_origin = ["_snapshot", "_image", "_ami"].iter().any(|ending| holder.kind.ends_with(ending))
+                && !hold.path.last_key().contains("key");
+            let is_copy = is_origin
+                || hold.path.keys().any(|key| COPIES.contains(&key))
                 || (&*holder.kind == "terraform_data" && (hold.path.root() == "output" || self.entry(id).is_some()));
             // A network lists its subnets, and a disk its users: there the dependency runs the other way.
             let points_back = || {
@@ -60,14 +64,17 @@ impl<'a> Context<'a> {
         holder.action == Action::Forget || holder.after.get(hold.path.root()).any(&mut |leaf| leaf == hold.value)
     }
 
-    /// Whether this plan removes a separate resource that joins the two, such as an attachment.
+    /// Whether this plan removes or repoints a separate resource that joins the two, such as an attachment.
     pub fn is_detached_by_another(&self, held: ResourceId, holder: ResourceId) -> bool {
         let names = |attachment: ResourceId, other: ResourceId| {
             self.resource(attachment).depends_on(self.resource(other))
                 || self.links.holds.of(attachment).iter().any(|hold| hold.held == other)
         };
         self.links.holds.on(held).take(200).any(|hold| {
-            hold.holder != holder && self.resource(hold.holder).action.destroys() && names(hold.holder, holder)
+            hold.holder != holder
+                && self.resource(hold.holder).is_touched()
+                && (self.resource(hold.holder).action.destroys() || !self.still_holds(hold))
+                && names(hold.holder, holder)
         })
     }
 

@@ -229,6 +229,19 @@ impl<'a> Explainer<'a> {
                     .collect();
             }
         }
+        // A local that feeds the source cannot also carry the source's value: the two only share an input.
+        let locals = || references.into_iter().flatten().filter(|reference| matches!(reference, Reference::Local(_)));
+        let shares_input = |source: ResourceId| {
+            let theirs = links
+                .plan
+                .config
+                .block(&links.plan.resources[source].address)
+                .filter(|(module, _)| block.is_some_and(|(own, _)| own == *module));
+            theirs.is_some_and(|(_, theirs)| {
+                locals().next().is_some() && locals().all(|local| theirs.references().any(|own| own == local))
+            })
+        };
+        causes.retain(|cause| !(cause.assumed && shares_input(cause.sources[0])));
         let mut causes = if causes.is_empty() { weak } else { causes };
         causes.dedup_by(|a, b| a.sources == b.sources);
         causes

@@ -31,6 +31,11 @@ pub fn plain(line: &str) -> Cow<'_, str> {
     Cow::Owned(out)
 }
 
+/// Whether this is a copy of a command's output that a CI wrapper logged for debugging.
+pub fn is_echo(text: &str) -> bool {
+    ["::debug::", "##[debug]", "::set-output", "stdout="].iter().any(|mark| text.contains(mark))
+}
+
 /// The shape of what stands in front of every line, learnt from one line whose real start is known.
 #[derive(Debug, Default, PartialEq)]
 pub struct Prefix(Vec<Part>);
@@ -39,6 +44,7 @@ pub struct Prefix(Vec<Part>);
 enum Part {
     Digits,
     Spaces,
+    Tab,
     /// `[anything]`, where Terragrunt names the unit.
     Bracket,
     Level,
@@ -51,7 +57,7 @@ impl Prefix {
     pub fn learn(sample: &str) -> Self {
         let (mut parts, mut rest) = (Vec::new(), sample.trim());
         while let Some(c) = rest.chars().next() {
-            let kinds = [Part::Digits, Part::Spaces, Part::Bracket, Part::Level];
+            let kinds = [Part::Digits, Part::Tab, Part::Spaces, Part::Bracket, Part::Level];
             let part = kinds.into_iter().find(|part| part.skip(rest).is_some()).unwrap_or(Part::Char(c));
             rest = part.skip(rest).unwrap_or_default();
             parts.push(part);
@@ -63,12 +69,22 @@ impl Prefix {
         self.0.is_empty()
     }
 
+    pub fn names_unit(&self) -> bool {
+        self.0.contains(&Part::Tab) || self.0.contains(&Part::Bracket)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
     /// The unit that the prefix names, if any, and the rest of the line. `None` for a line of another shape.
     pub fn strip<'a>(&self, line: &'a str) -> Option<(&'a str, &'a str)> {
         if self.is_empty() {
             return Some(("", line));
         }
-        let (mut unit, mut rest) = ("", line.trim_start());
+        // `gh run view --log` starts each line with its job and a tab.
+        let has_job = self.0.contains(&Part::Tab) && self.0.first() != Some(&Part::Digits);
+        let (mut unit, mut rest) = (line.split('\t').next().filter(|_| has_job).unwrap_or_default(), line.trim_start());
         for part in &self.0 {
             let after = part.skip(rest)?;
             if *part == Part::Bracket {
@@ -79,7 +95,7 @@ impl Prefix {
                     .iter()
                     .chain(&["command", "terragrunt"])
                     .any(|word| word.eq_ignore_ascii_case(inside.trim()));
-                unit = if is_time || is_label { unit } else { inside };
+                unit = if is_time || is_label || inside.matches(':').count() > 1 { unit } else { inside };
             }
             rest = after;
         }
@@ -92,6 +108,7 @@ impl Part {
         let run = |test: fn(char) -> bool| text.starts_with(test).then(|| text.trim_start_matches(test));
         match self {
             Self::Digits => run(|c| c.is_ascii_digit()),
+            Self::Tab => text.strip_prefix('\t'),
             Self::Spaces => run(char::is_whitespace),
             Self::Bracket => text.strip_prefix('[')?.split_once(']').map(|(_, rest)| rest),
             Self::Level => LEVELS.iter().find_map(|level| text.strip_prefix(level)),

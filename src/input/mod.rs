@@ -21,9 +21,9 @@ pub fn read_plans(text: &str) -> Result<Vec<Plan>, InputError> {
     if text.trim().is_empty() {
         return Err(InputError::Empty);
     }
-    // Plan text can quote JSON, and a log can hold a plan in both forms. Whole JSON plans win.
+    // Plan text can quote JSON, and a log can hold a plan in both forms. JSON is the fuller.
     let json = match wrapped::read(text) {
-        Ok(plans) if !plans.is_empty() => return Ok(plans),
+        Ok(plans) if !plans.is_empty() => return Ok(with_other_text_plans(plans, text)),
         Err(error) if error.is_about_a_plan() => return Err(error),
         other => other,
     };
@@ -31,4 +31,27 @@ pub fn read_plans(text: &str) -> Result<Vec<Plan>, InputError> {
     let plans =
         text::read(text).map_err(|error| if error::is_event_stream(text) { InputError::EventStream } else { error })?;
     if plans.is_empty() { Err(json.err().unwrap_or_else(|| error::identify(text))) } else { Ok(plans) }
+}
+
+/// Adds the plans that a log has only as text.
+fn with_other_text_plans(mut plans: Vec<Plan>, text: &str) -> Vec<Plan> {
+    let is_only_json = plans.len() == 1 && text.trim_start().starts_with('{') && text.trim_end().ends_with('}');
+    if is_only_json || !text.contains(" will perform the following actions") {
+        return plans;
+    }
+    fn changes(plan: &Plan) -> rustc_hash::FxHashSet<(&crate::plan::Address, &crate::plan::Action)> {
+        let managed = plan.resources.iter().filter(|resource| resource.is_touched() && !resource.address.is_data());
+        managed.map(|resource| (&resource.address, &resource.action)).collect()
+    }
+    match text::read(text) {
+        Ok(mut others) => {
+            others.retain(|other| plans.iter().all(|plan| !changes(other).is_subset(&changes(plan))));
+            plans.extend(others);
+        }
+        Err(_) => plans[0].remarks.push(
+            "The input also has plan text that could not be read. If it is of another plan, that plan is not reviewed."
+                .into(),
+        ),
+    }
+    plans
 }

@@ -1,6 +1,6 @@
 //! Finds plan JSON among whatever surrounds it: several plans, command echoes, quotes, prefixes and warnings.
 
-use super::log::{Prefix, plain};
+use super::log::{Prefix, is_echo, plain};
 use super::{InputError, json};
 use crate::plan::Plan;
 
@@ -67,7 +67,7 @@ impl Search {
             if !starts_plan(&text[at + 1..], &prefix) {
                 continue;
             }
-            let echo = ["::debug::", "##[debug]", "::set-output", "stdout="].iter().any(|mark| lead.contains(mark));
+            let echo = is_echo(lead);
             let unit = prefix.strip(lead).map_or("", |(unit, _)| unit);
             match read_at(text, at, &prefix, unit) {
                 Ok((plan, end)) => {

@@ -160,10 +160,19 @@ impl<'a> Index<'a, '_> {
         for &held in self.named(resource, text) {
             let (other, entry) = (&self.resources[held], self.entries[held]);
             let in_scope = || same_scope(entry.map_or(&[], |entry| &entry.scope), &resource.before, &other.before);
-            let by = entry.and_then(|entry| entry.contains.as_ref()?.by.as_deref());
+            let contains = entry.and_then(|entry| entry.contains.as_ref());
+            let by = contains
+                .filter(|contains| resource.kind.starts_with(contains.prefix.as_deref().unwrap_or_default()))
+                .and_then(|contains| contains.by.as_deref());
             if by.is_some_and(|by| path.is(by)) && other.provider() == resource.provider() && in_scope() {
                 add(held, self.attribute(held, text), HoldKind::Inside);
-            } else if !is_label && resource.depends_on(other) && in_scope() && self.is_meant(resource, path, other) {
+            } else if !is_label
+                && !path.keys().any(|key| key.ends_with("labels") || key == "selector" || key == "annotations")
+                && !path.is("metadata.name")
+                && resource.depends_on(other)
+                && in_scope()
+                && self.is_meant(resource, path, other)
+            {
                 add(held, self.attribute(held, text), HoldKind::Name);
             }
         }

@@ -92,3 +92,12 @@ fn the_incidents_read_as_one_element_each() {
     assert_eq!(only_change("host-removed-with-its-reference", "vcf_domain.wld1"), ["removed cluster[0].host[1] false"]);
     assert_eq!(only_change("vdc-replaced", "vcd_org_vdc.vdc1"), ["added storage_profile[0] true"]);
 }
+
+#[test]
+fn two_readers_of_one_local_do_not_cause_each_other() {
+    let renamed = |address| {
+        replace(address, json!({ "name": "old-name" }), json!({ "name": "new-name" })).refers("name", "local.name.x")
+    };
+    let review = review_of(&[renamed("a_role.r"), renamed("a_function.f").after("a_role.r")]);
+    assert_eq!(resource(&review, "a_function.f")["root_causes"], json!([]));
+}

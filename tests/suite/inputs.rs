@@ -229,3 +229,48 @@ fn input_past_a_limit_is_refused_under_a_cap_on_memory_and_time() {
         assert!(result.status == 2 && result.error.contains(expected), "{}", result.error);
     }
 }
+
+#[test]
+fn no_plan_in_a_log_goes_missing() {
+    let plain = fixture_text("inputs/text-plain.txt");
+    let summary = |log: String| {
+        Vec::from_iter(
+            plans_of(&read(log).unwrap())
+                .iter()
+                .map(|plan| format!("{} {}", text(&plan["name"]), list(&plan["resources"]).len())),
+        )
+    };
+    let under = |prefix: &str, text: &str| prefixed(text, |_| prefix.into());
+    assert_eq!(summary(under("staging\tPlan\t", &plain) + &under("prod\tPlan\t", &plain)), ["staging 8", "prod 8"]);
+    assert_eq!(summary(under("[a] terraform: ", &plain) + &under("[b] tofu: ", &plain)), ["a 8", "b 8"]);
+    assert_eq!(summary(fixture_text("incidents/vdc-replaced/plan.json") + &plain), ["plan 1 1", "plan 2 8"]);
+
+    let failed = read(under("[a] tofu: ", &plain) + &under("[b] tofu: ", "╷\n│ Error: no such bucket\n╵")).unwrap();
+    assert_eq!((failed.errored(), &plans_of(&failed)[0]["name"]), (true, &json!("b")));
+    assert!(
+        read(under("[a] tofu: ", &plain) + "[b] tofu: a_b.c: Refreshing state... [id=1]")
+            .unwrap_err()
+            .contains("truncated")
+    );
+}
+
+#[test]
+fn text_survives_chat_and_bots_but_not_hard_wrapping() {
+    let plain = fixture_text("inputs/text-plain.txt");
+    let inputs = [
+        format!("look at this {}", &plain[plain.find("# terraform_data.kept").unwrap()..]),
+        format!("{plain}::debug::stdout: {}\n", plain.replace('\n', "%0A")),
+        format!("<pre><code>{}</code></pre>", plain.replace('"', "&#34;").replace('<', "&lt;").replace('>', "&gt;")),
+        prefixed(&plain, |at| format!("[Jan 02 03:04:{:02}] ", at % 60)),
+        plain.replace('\n', "\r"),
+    ];
+    for input in inputs {
+        assert_eq!(actions(&review(input)), actions(&review(plain.clone())));
+    }
+    let wrapped = fixture_text("aws/release/plan.txt")
+        .lines()
+        .flat_map(|line| line.as_bytes().chunks(80).map(|part| [part, b"\n"].concat()))
+        .collect::<Vec<_>>()
+        .concat();
+    assert!(read(wrapped).unwrap_err().contains("cannot be read at line"));
+}

@@ -480,3 +480,76 @@ fn a_wrong_config_file_says_what_is_wrong() {
         assert!(Settings::parse(source).unwrap_err().to_string().contains(expected), "{source}");
     }
 }
+
+#[test]
+fn a_mistaken_rename_gets_one_finding_and_no_advice_to_lift_its_guard() {
+    let old = delete("aws_db_instance.a", json!({ "identifier": "main", "deletion_protection": true }));
+    assert_eq!(
+        findings(&review_of(&[old, create("aws_db_instance.b", json!({ "identifier": "main" }))])),
+        ["critical unmoved-rename aws_db_instance.a"]
+    );
+    let grant =
+        create("acme_grant.new", json!({ "role": "viewer", "member": "?" })).refers("member", "acme_account.new.email");
+    misses("unmoved-rename", &[delete("acme_grant.old", json!({ "role": "viewer", "member": "old" })), grant]);
+}
+
+#[test]
+fn a_replacement_that_keeps_its_name_is_not_told_to_create_first() {
+    let arn = "arn:aws:sns:r:1:alerts";
+    let topic = replace("aws_sns_topic.t", json!({ "name": "alerts", "arn": arn }), json!({ "fifo_topic": true }));
+    let finding = hits(
+        "delete-in-use",
+        &[topic, keep("acme_alarm.a", json!({ "actions": [arn] }))],
+        "warning aws_sns_topic.t [acme_alarm.a]",
+    );
+    assert_eq!(finding["snippet"], "terraform apply -replace=acme_alarm.a");
+}
+
+#[test]
+fn snapshots_mirrors_and_labels_are_not_users() {
+    misses(
+        "delete-in-use",
+        &[
+            delete("aws_ebs_volume.v", json!({ "id": "vol-000001" })),
+            keep("aws_ebs_snapshot.s", json!({ "volume_id": "vol-000001" })),
+        ],
+    );
+    let route = update("aws_route.r", json!({ "nat_gateway_id": "nat-000001" }), json!({ "nat_gateway_id": "?" }))
+        .after("aws_nat_gateway.n")
+        .after("aws_route_table.t");
+    let table = keep("aws_route_table.t", json!({ "route": [{ "nat_gateway_id": "nat-000001" }] }));
+    misses(
+        "delete-in-use",
+        &[replace("aws_nat_gateway.n", json!({ "id": "nat-000001" }), json!({ "subnet_id": "b" })), route, table],
+    );
+    let labelled =
+        keep("acme_app.a", json!({ "metadata": [{ "labels": { "app": "checkout-api" } }] })).after("acme_job.j");
+    misses("delete-in-use", &[delete("acme_job.j", json!({ "name": "checkout-api" })), labelled]);
+}
+
+#[test]
+fn a_definition_takes_its_objects_and_an_operators_object_may_take_its_volumes() {
+    let object = |kind: &str, version: &str, name: &str| json!({ "kind": kind, "api_version": version, "name": name });
+    let definition = delete(
+        "kubectl_manifest.crd",
+        object("CustomResourceDefinition", "apiextensions.k8s.io/v1", "widgets.acme.io"),
+    );
+    let others = [
+        keep("kubectl_manifest.w", object("Widget", "acme.io/v1", "w")),
+        keep("kubectl_manifest.g", object("Gadget", "acme.io/v1", "g")),
+    ];
+    hits(
+        "hidden-cascade",
+        &[&[definition], &others[..]].concat(),
+        "critical kubectl_manifest.crd [kubectl_manifest.w]",
+    );
+    hits(
+        "data-loss",
+        &[replace("kubectl_manifest.w", object("Widget", "acme.io/v1", "w"), json!({ "yaml_body": "b" }))],
+        "warning kubectl_manifest.w []",
+    );
+    misses(
+        "data-loss",
+        &[replace("kubectl_manifest.d", object("Deployment", "apps/v1", "d"), json!({ "yaml_body": "b" }))],
+    );
+}

@@ -113,6 +113,9 @@ fn a_short_secret_does_not_erase_ids() {
 fn unmarked_credentials_are_masked_by_name_or_shape_and_counted() {
     let secrets = json!({
         "admin_password": "CANARY1",
+        "variables": { "DB_PWD": "CANARY8", "PASSWORD_PROD": "CANARY9" },
+        "command": "mysql --password CANARY10",
+        "values": "env:\n- name: DB_PASSWORD\n  value: CANARY11\n",
         "env": [{ "name": "API_TOKEN", "value": "CANARY2" }],
         "url": "postgres://app:CANARY3@db.example/orders",
         "pem": "-----BEGIN RSA PRIVATE KEY-----\nCANARY4CANARY4\n-----END RSA PRIVATE KEY-----",
@@ -120,14 +123,14 @@ fn unmarked_credentials_are_masked_by_name_or_shape_and_counted() {
         "definitions": r#"[{"environment":[{"name":"clientSecret","value":"CANARY6"}]}]"#,
         "note": format!("use {}_{}", "ghp", "CANARY7".repeat(5)),
     });
-    let plain = json!({ "secret_id": "orders-db", "password_length": 24, "secret": "projects/p/secrets/orders", "creation_token": "files", "key_name": "deploy" });
+    let plain = json!({ "secret_id": "orders-db", "password_length": 24, "secret": "projects/p/secrets/orders", "creation_token": "files", "key_name": "deploy", "about": "rotate the secret: every month" });
     let plan = json!({ "format_version": "0.1", "resource_changes": [create("a_b.c", secrets).json(), create("a_b.d", plain).json()] }).to_string();
     let review = crate::support::review(plan.clone());
     assert!(!outputs(plan.into()).contains("CANARY"));
     assert!(
         review.to_string().contains("db.example/orders") && !review["resources"][1].to_string().contains("sensitive")
     );
-    assert_eq!(review["masked_by_guess"], 7);
+    assert_eq!(review["masked_by_guess"], 11);
 }
 
 #[test]

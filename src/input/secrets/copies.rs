@@ -79,7 +79,7 @@ impl Copies {
 
     fn leaf(&mut self, leaf: &Value) -> Option<Value> {
         match leaf {
-            Value::Number(digits) if digits.len() >= 6 && self.whole.contains(digits) => {
+            Value::Number(digits) if digits.len() >= 5 && self.whole.contains(digits) => {
                 Some(Value::Secret(self.secrets.number(leaf)))
             }
             Value::Text(text) => self.text(text),

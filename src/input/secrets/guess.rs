@@ -8,7 +8,11 @@ use base64::Engine;
 pub const SHORTEST_SHAPE: usize = 10;
 
 /// How the name of a credential ends, in lower case and without separators.
-const ENDINGS: [&str; 25] = [
+const ENDINGS: [&str; 29] = [
+    "secretkeybase",
+    "encryptionkey",
+    "signingkey",
+    "pgpass",
     "password",
     "passwd",
     "passphrase",
@@ -59,7 +63,18 @@ fn is_credential_name(name: &str) -> bool {
         let mut letters = name.bytes().rev().filter(u8::is_ascii_alphabetic);
         ending.bytes().rev().all(|letter| letters.next().is_some_and(|own| own.eq_ignore_ascii_case(&letter)))
     };
-    // Idempotency tokens are names, and a CPU's credits are no credentials.
+    // Environment variables abbreviate, and put a stage or an account after the word.
+    let is_variable = !name.contains(char::is_lowercase);
+    let names_password = ["_PASS", "_PWD"].iter().any(|end| name.ends_with(end))
+        || name.ends_with("_pwd")
+        || (name.contains("PASSWORD_")
+            && !["_LENGTH", "_POLICY", "_ARN", "_ID", "_NAME", "_VERSION", "_FILE", "_PATH", "_URL"]
+                .iter()
+                .any(|end| name.ends_with(end)));
+    if names_password && (is_variable || name.ends_with("_pwd")) {
+        return true;
+    }
+    // Idempotency tokens are names.
     ENDINGS.iter().any(|ending| ends_with(ending))
         && !["creationtoken", "idempotencytoken", "clienttoken"].iter().any(|ending| ends_with(ending))
 }
@@ -67,7 +82,7 @@ fn is_credential_name(name: &str) -> bool {
 pub fn is_credential(name: &str, value: &Value) -> bool {
     match value {
         Value::Text(text) => !text.is_empty() && is_credential_name(name) && !is_reference(text),
-        Value::Number(digits) => digits.len() >= 6 && is_credential_name(name),
+        Value::Number(digits) => digits.len() >= 4 && is_credential_name(name),
         _ => false,
     }
 }
@@ -127,8 +142,19 @@ fn plain(text: &str) -> Vec<String> {
             let left = text[..at].trim_end_matches([' ', '"', '\'']);
             let name =
                 left.rsplit(|c: char| !(c.is_ascii_alphanumeric() || c == '_' || c == '-')).next().unwrap_or_default();
-            if is_credential_name(name) || ["sig", "pwd"].iter().any(|short| name.eq_ignore_ascii_case(short)) {
-                found.push(assigned(rest.trim_start_matches(' ')));
+            // In prose, a colon follows any word. A setting's name starts its line, or is in quotes.
+            let lead = left[..left.len() - name.len()].trim_end_matches([' ', '-']);
+            let is_setting = sign == "=" || lead.is_empty() || lead.ends_with(['\n', '"', '\'', '{', ',']);
+            if is_setting
+                && (is_credential_name(name) || ["sig", "pwd"].iter().any(|short| name.eq_ignore_ascii_case(short)))
+            {
+                let value = rest.trim_start_matches(' ');
+                found.push(assigned(
+                    value.strip_prefix(['|', '>']).map_or(value, |block| block.trim_start_matches('-').trim_start()),
+                ));
+            } else if name == "name" && sign == ":" && is_credential_name(assigned(rest.trim_start())) {
+                let next = rest.lines().nth(1).and_then(|line| line.trim_start().strip_prefix("value: "));
+                found.extend(next.map(assigned));
             }
         }
     }
@@ -136,6 +162,13 @@ fn plain(text: &str) -> Vec<String> {
     {
         let is_token = |start: &&str| word.starts_with(start) && (*start != "eyJ" || word.matches('.').count() == 2);
         found.extend(TOKEN_STARTS.iter().any(is_token).then_some(word));
+    }
+    for (opener, closer) in [("--", ' '), ("<", '>')] {
+        let settings = text.split(opener).skip(1).filter_map(|rest| rest.split_once(closer));
+        let is_name = |name: &str| {
+            name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)) && is_credential_name(name)
+        };
+        found.extend(settings.filter(|(name, _)| is_name(name)).map(|(_, value)| assigned(value)));
     }
     found.extend(text.split("Bearer ").skip(1).map(assigned).filter(|token| token.len() >= 16));
     found.extend(text.split("hooks.slack.com/services/").skip(1).map(assigned));

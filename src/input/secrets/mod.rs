@@ -26,6 +26,17 @@ impl Secrets {
                 // A marked document, such as a JSON map of credentials, has parts that are copied on their own.
                 let parts = guess::inside(text);
                 self.marked.extend(parts.into_iter().map(Text::from));
+                // Its other parts count if they are long and not plain words, as the keywords of a policy are.
+                parse_document(text).iter().for_each(|document| {
+                    document.walk(&mut Default::default(), &mut |_, part| {
+                        let is_telling = |part: &&str| {
+                            part.len() >= 8
+                                && part.contains(|c: char| c.is_ascii_digit())
+                                && part.contains(char::is_alphabetic)
+                        };
+                        self.marked.extend(part.as_str().filter(is_telling).map(Text::from));
+                    });
+                });
             }
             false
         });
@@ -41,16 +52,17 @@ impl Secrets {
             *value = self.hide(value, marks, &mut dropped);
         }
         // Within one object, an equal string is a copy however short it is.
-        dropped.retain(|text| !text.is_empty() && text.len() < copies::SHORTEST_WHOLE);
+        dropped.retain(|short| {
+            matches!(short, Value::Text(text) if (1..copies::SHORTEST_WHOLE).contains(&text.len()))
+                || matches!(short, Value::Number(digits) if digits.len() >= 3)
+        });
         for value in [before, after].into_iter().filter(|_| !dropped.is_empty()) {
-            let mut short = |_: &str, leaf: &Value| {
-                matches!(leaf, Value::Text(text) if dropped.contains(text)).then(|| Value::Secret(self.number(leaf)))
-            };
+            let mut short = |_: &str, leaf: &Value| dropped.contains(leaf).then(|| Value::Secret(self.number(leaf)));
             *value = rewrite("", value, &mut short).unwrap_or_else(|| value.clone());
         }
     }
 
-    fn hide(&mut self, value: &Value, marks: &Value, dropped: &mut Vec<Text>) -> Value {
+    fn hide(&mut self, value: &Value, marks: &Value, dropped: &mut Vec<Value>) -> Value {
         match (value, marks) {
             (Value::Null | Value::Unknown | Value::Secret(_), _) => value.clone(),
             (Value::List(items), Value::List(marks)) => Value::List(
@@ -66,7 +78,7 @@ impl Secrets {
             // Marks of another shape than the value, as after a change of type, cover all of it.
             _ if marks.any(&mut |mark| *mark == Value::Bool(true)) => {
                 self.collect(value);
-                dropped.extend(value.as_str().map(Text::from));
+                dropped.push(value.clone());
                 if value.has_unknown() { Value::Unknown } else { Value::Secret(self.number(value)) }
             }
             _ => value.clone(),
@@ -149,7 +161,10 @@ fn rewrite(name: &str, value: &Value, replace: &mut dyn FnMut(&str, &Value) -> O
                 let label = key
                     .eq_ignore_ascii_case("value")
                     .then(|| ["name", "key", "Name"].iter().find_map(|label| value.first_text(label)));
-                if let Some(new) = rewrite(label.flatten().unwrap_or(key), item, replace) {
+                // In a reference such as `secret_key_ref`, `secret` is the name of one.
+                let own =
+                    if name.ends_with("_ref") || name.ends_with("Ref") { "" } else { label.flatten().unwrap_or(key) };
+                if let Some(new) = rewrite(own, item, replace) {
                     copy.get_or_insert_with(|| entries.to_vec())[at].1 = new;
                 }
             }

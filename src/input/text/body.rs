@@ -17,6 +17,8 @@ pub struct Body<'a, 'b> {
     depth: usize,
     forcing: Vec<Path>,
     hides: bool,
+    /// The comment before the last line read.
+    comment: &'a str,
 }
 
 /// A value before and after. `None` on a side where it is absent.
@@ -25,7 +27,7 @@ type Pair = [Option<Value>; 2];
 impl<'a, 'b> Body<'a, 'b> {
     /// Starts at line `at`, which it moves past what it reads.
     pub fn new(lines: &'a [Line<'a>], at: &'b mut usize, secrets: &'b mut Secrets) -> Self {
-        Self { lines, at, secrets, path: Vec::new(), depth: 0, forcing: Vec::new(), hides: false }
+        Self { lines, at, secrets, path: Vec::new(), depth: 0, forcing: Vec::new(), hides: false, comment: "" }
     }
 
     pub fn resource(mut self, opening: &Line<'_>, resource: &mut Resource) -> Result<(), InputError> {
@@ -54,6 +56,7 @@ impl<'a, 'b> Body<'a, 'b> {
 
     /// The next line that is neither blank nor a comment.
     fn next(&mut self) -> Result<&'a Line<'a>, InputError> {
+        self.comment = "";
         loop {
             let line = self
                 .lines
@@ -67,6 +70,7 @@ impl<'a, 'b> Body<'a, 'b> {
             if !line.content.is_empty() && !line.content.starts_with('#') {
                 return Ok(line);
             }
+            self.comment = if line.content.is_empty() { self.comment } else { line.content };
         }
     }
 
@@ -118,6 +122,11 @@ impl<'a, 'b> Body<'a, 'b> {
                 self.stray(line)?;
             }
         };
+        if self.comment.contains("will not be displayed") {
+            self.depth -= 1;
+            let before = self.secrets.fresh();
+            return Ok(([before.clone(), if inherited == Marker::None { before } else { self.secrets.fresh() }], end));
+        }
         for (name, sides) in blocks {
             attributes
                 .iter_mut()
@@ -131,7 +140,11 @@ impl<'a, 'b> Body<'a, 'b> {
     /// A line that is no part of a diff is another stream's, unless it has a marker or a bracket.
     fn stray(&mut self, line: &Line<'_>) -> Result<(), InputError> {
         self.hides |= line.content.contains("...");
-        if *self.at >= self.lines.len() || (line.marker == Marker::None && !line.content.starts_with([']', ')', '}'])) {
+        if *self.at >= self.lines.len()
+            || (line.marker == Marker::None
+                && !line.content.starts_with([']', ')', '}'])
+                && !line.content.ends_with("replacement"))
+        {
             return Ok(());
         }
         Err(InputError::DamagedText(line.number))
@@ -142,6 +155,14 @@ impl<'a, 'b> Body<'a, 'b> {
         let mut sides: [Vec<Value>; 2] = Default::default();
         loop {
             let line = self.next()?;
+            // Hidden elements keep their places, so that the indexes of the others are right.
+            let hidden = self
+                .comment
+                .strip_prefix("# (")
+                .and_then(|rest| rest.split_once(" unchanged element")?.0.parse::<usize>().ok());
+            sides.iter_mut().for_each(|side| {
+                side.extend(std::iter::repeat_n(Value::text("(hidden)"), hidden.unwrap_or(0).min(1000)))
+            });
             if let Some(rest) = line.content.strip_prefix(closer) {
                 self.depth -= 1;
                 return Ok((sides, rest));
@@ -166,7 +187,10 @@ impl<'a, 'b> Body<'a, 'b> {
         let mut before = Some(before);
         if let Some(new) = rest.trim_start().strip_prefix("->") {
             ([_, after], _) = self.operand(line, Marker::Add, new.trim_start())?;
-        } else if marker == Marker::Change && matches!(after, Value::Secret(_)) {
+        } else if marker == Marker::Change
+            && matches!(after, Value::Secret(_))
+            && !self.comment.contains("is unchanged")
+        {
             after = self.secrets.fresh();
         }
         if marker == Marker::Add {
@@ -194,6 +218,17 @@ impl<'a, 'b> Body<'a, 'b> {
                 )
             }
             "<<-EOT" | "<<~EOT" => self.heredoc(line, marker)?,
+            // A viewer has wrapped or cut the line.
+            _ if (text.starts_with('"') && string(text).is_none())
+                || (text.starts_with('(') && !text.contains(')')) =>
+            {
+                let is_last = self.lines[*self.at..].iter().all(|line| line.content.is_empty());
+                return Err(if is_last {
+                    InputError::Truncated("the text stops inside a value".into())
+                } else {
+                    InputError::DamagedText(line.number)
+                });
+            }
             _ => {
                 let (value, rest) = self.scalar(text);
                 ([value.clone(), value], rest)

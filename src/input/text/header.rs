@@ -159,11 +159,31 @@ pub fn says_unchanged(text: &str) -> bool {
     })
 }
 
+pub fn says_failed(text: &str) -> bool {
+    let text = text.trim_start_matches(['│', ' ']);
+    ["Error: ", "**Plan Error", "**Plan Failed", "Planning failed"].iter().any(|start| text.starts_with(start))
+}
+
+pub fn starts_apply(text: &str) -> bool {
+    [": Creating...", ": Destroying...", ": Modifying...", "Do you want to perform"]
+        .iter()
+        .any(|words| text.contains(words))
+}
+
 /// The name in the heading that Atlantis puts above each project's plan.
 pub fn project(text: &str) -> Option<String> {
     let heading = text.strip_prefix("### ")?;
     let field = |name: &str| heading.split_once(name).and_then(|(_, rest)| rest.split('`').next());
-    field("project: `").or_else(|| field("dir: `")).map(String::from)
+    let workspace = field("workspace: `").filter(|name| *name != "default");
+    let place = || {
+        Some(
+            Vec::from_iter(
+                [field("dir: `")?].into_iter().filter(|dir| *dir != "." || workspace.is_none()).chain(workspace),
+            )
+            .join("/"),
+        )
+    };
+    field("project: `").map(String::from).or_else(place)
 }
 
 /// An object that is only known from its "Refreshing state" line.

@@ -3,9 +3,9 @@
 mod body;
 mod header;
 mod line;
+mod units;
 
 use super::error::is_old_plan_line;
-use super::log::{Prefix, plain};
 use super::secrets::Secrets;
 use super::{InputError, limits};
 use crate::plan::{Action, Address, Engine, Extra, ExtraKind, Form, Output, Plan, Resource, Value};
@@ -16,29 +16,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Every plan in `text`. Empty when it holds no plan text.
 pub fn read(text: &str) -> Result<Vec<Plan>, InputError> {
-    let plain: Vec<_> = text.lines().map(plain).collect();
-    let anchored = |anchor: fn(&str) -> Option<&str>| plain.iter().find_map(|line| anchor(line));
-    let Some(sample) = anchored(header::before_resource).or_else(|| anchored(header::before_sentence)) else {
-        return Ok(Vec::new());
-    };
-    let prefix = Prefix::learn(sample);
-
-    // Terragrunt runs units side by side, so their lines interleave.
-    let mut units: Vec<(&str, Vec<Line<'_>>)> = Vec::new();
-    let mut positions = FxHashMap::default();
-    for (index, line) in plain.iter().enumerate() {
-        // A line of another shape is noise, unless it shows that the text lacks the prefix in places.
-        let unprefixed =
-            || (header::before_resource(line).or(header::before_sentence(line)).is_some()).then_some(("", &**line));
-        let Some((unit, content)) = prefix.strip(line).or_else(unprefixed) else { continue };
-        let at = *positions.entry(unit).or_insert(units.len());
-        if at == units.len() {
-            units.push((unit, Vec::new()));
-        }
-        units[at].1.push(Line::new(index + 1, content));
-    }
+    let plain = units::plain_lines(text);
     let mut plans = Vec::new();
-    for (unit, lines) in units {
+    for (unit, lines) in units::split(&plain) {
         let mut reader = Reader { lines: &lines, at: 0, draft: Draft::default(), plans: Vec::new() };
         reader.run()?;
         plans.extend(
@@ -47,6 +27,11 @@ pub fn read(text: &str) -> Result<Vec<Plan>, InputError> {
                 .into_iter()
                 .map(|plan| Plan { name: if unit.is_empty() { plan.name } else { unit.into() }, ..plan }),
         );
+    }
+    // With no plan beside it, a failure is refused as input, which says more.
+    let is_bare_failure = |plan: &Plan| plan.errored && plan.resources.iter().all(|resource| !resource.is_touched());
+    if plans.iter().all(is_bare_failure) {
+        plans.clear();
     }
     Ok(plans)
 }
@@ -67,6 +52,8 @@ struct Draft {
     refreshed: Vec<Resource>,
     has_heading: bool,
     unchanged: bool,
+    /// The log goes on to an apply, whose errors are not the plan's.
+    is_applying: bool,
     totals: Option<Totals>,
 }
 
@@ -81,6 +68,10 @@ impl Reader<'_> {
                     return Err(InputError::Truncated(format!("the resource before line {} has no body", line.number)));
                 }
             } else if let Some(opening) = header::opening(line, header.is_some()) {
+                // In a whole plan every resource has a header, so a viewer has broken this one's.
+                if header.is_none() && self.draft.has_heading && self.draft.totals.is_none() {
+                    return Err(InputError::DamagedText(line.number));
+                }
                 self.resource(header.take().unwrap_or(opening), line)?;
             } else if let Some(pending) = &mut header {
                 if Totals::parse(text).is_some() {
@@ -121,7 +112,8 @@ impl Reader<'_> {
                 self.draft.totals = Some(totals);
             }
         } else if header::says_unchanged(text) {
-            if ended || !self.draft.plan.resources.is_empty() {
+            let is_repeat = self.draft.unchanged && !self.draft.plan.name.is_empty();
+            if (ended && !is_repeat) || !self.draft.plan.resources.is_empty() {
                 self.finish()?;
             }
             self.draft.unchanged = true;
@@ -137,7 +129,9 @@ impl Reader<'_> {
             self.draft.plan.name = name;
         } else if text.contains("Resource targeting is in effect") || text.contains("This is a partial plan") {
             self.draft.plan.incomplete = true;
-        } else if text.contains("Planning failed") {
+        } else if header::starts_apply(text) {
+            self.draft.is_applying = true;
+        } else if header::says_failed(text) && !self.draft.is_applying && (!ended || text.starts_with('│')) {
             self.draft.plan.errored = true;
         } else if self.draft.has_heading && self.draft.plan.resources.is_empty() && is_old_plan_line(text) {
             return Err(InputError::OldText);
@@ -210,6 +204,12 @@ impl Reader<'_> {
             Some(stated) => return Err(InputError::Totals { stated: stated.to_string(), read: read.to_string() }),
             None if unchanged || (!plan.outputs.is_empty() && only_reads) => Form::Text,
             None if has_content => Form::Excerpt("It has no \"Plan:\" line, so there may be more changes.".into()),
+            None if plan.errored && (!plan.name.is_empty() || !refreshed.is_empty() || self.plans.is_empty()) => {
+                Form::Text
+            }
+            None if !refreshed.is_empty() && self.plans.is_empty() => {
+                return Err(InputError::Truncated("a plan stops while refreshing".into()));
+            }
             None if has_heading => {
                 return Err(InputError::Truncated("the text stops before its first resource".into()));
             }
