@@ -1,10 +1,12 @@
 //! Finds the causes of one change, attribute by attribute.
 
+use super::candidates::{Candidates, Need};
+use super::values::{carries, is_block, is_same_move};
 use super::{Cause, Group, Origin};
 use crate::diff::Difference;
-use crate::links::{BlockId, Hold, Links, Source, Sources};
+use crate::links::{BlockId, Hold, Links, Sources};
 use crate::plan::config::{Block, ModuleId, Reference};
-use crate::plan::{Action, Reason, Resource, ResourceId, Text, Value};
+use crate::plan::{Action, Reason, ResourceId, Text, Value};
 use crate::sort::Sort;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
@@ -13,34 +15,12 @@ pub struct Explainer<'a> {
     links: &'a Links<'a>,
     differences: &'a [Vec<Difference>],
     sources: FxHashMap<(BlockId, Text), Rc<Sources>>,
-    /// The changed instances of a block, by the module instance that encloses them at some depth.
-    changed: FxHashMap<(BlockId, usize), FxHashMap<&'a str, Vec<ResourceId>>>,
-    selections: FxHashMap<(Source, &'a str, Need), Rc<Selection<'a>>>,
-}
-
-/// What a source must do to explain a change.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Need {
-    BecomeUnknown,
-    Differ,
-    Change,
-}
-
-/// The instances of a source that can explain a change.
-struct Selection<'a> {
-    all: Group,
-    by_key: FxHashMap<&'a str, Group>,
+    candidates: Candidates<'a>,
 }
 
 impl<'a> Explainer<'a> {
     pub fn new(links: &'a Links<'a>, differences: &'a [Vec<Difference>]) -> Self {
-        Self {
-            links,
-            differences,
-            sources: FxHashMap::default(),
-            changed: FxHashMap::default(),
-            selections: FxHashMap::default(),
-        }
+        Self { links, differences, sources: FxHashMap::default(), candidates: Candidates::new(links, differences) }
     }
 
     pub fn origin(&mut self, id: ResourceId) -> Origin {
@@ -164,7 +144,8 @@ impl<'a> Explainer<'a> {
         for source in
             sources.iter().flat_map(|sources| &sources.found).filter(|source| source.block != links.blocks.of[id])
         {
-            let selection = self.select(resource, source, if unknown { Need::BecomeUnknown } else { Need::Differ });
+            let selection =
+                self.candidates.select(resource, source, if unknown { Need::BecomeUnknown } else { Need::Differ });
             let held: Vec<_> = released
                 .iter()
                 .filter(|hold| {
@@ -260,8 +241,9 @@ impl<'a> Explainer<'a> {
     fn behind_local(&mut self, id: ResourceId, changes: &[Difference], unknown: bool) -> Vec<(ResourceId, String)> {
         let (links, resource) = (self.links, &self.links.plan.resources[id]);
         let blocks = resource.stored.iter().flat_map(|names| names.iter()).filter_map(|name| links.blocks.named(name));
-        let candidates: Vec<ResourceId> =
-            blocks.flat_map(|block| self.near(resource, block).iter().take(50).copied().collect::<Vec<_>>()).collect();
+        let candidates: Vec<ResourceId> = blocks
+            .flat_map(|block| self.candidates.near(resource, block).iter().take(50).copied().collect::<Vec<_>>())
+            .collect();
         let mut found = Vec::new();
         for &source in &candidates {
             let moved = |own: &&Difference| {
@@ -309,7 +291,10 @@ impl<'a> Explainer<'a> {
                 .filter(is_neighbour)
                 .partition(|block| visible.found.iter().any(|source| source.block == *block));
             let mut changed = |blocks: Vec<BlockId>| -> Vec<Cause> {
-                blocks.into_iter().filter_map(|block| cause(self.near(resource, block).into(), None, true)).collect()
+                blocks
+                    .into_iter()
+                    .filter_map(|block| cause(self.candidates.near(resource, block).into(), None, true))
+                    .collect()
             };
             return Some(changed(hidden)).filter(|causes| !causes.is_empty()).unwrap_or_else(|| changed(named));
         }
@@ -327,93 +312,13 @@ impl<'a> Explainer<'a> {
             let mut sources = Sources::new(config, &links.blocks, module, &references, &[]);
             sources.add_module_contents(config, &links.blocks, module, &references);
             for source in &sources.found {
-                let selection = self.select(resource, source, Need::Change);
+                let selection = self.candidates.select(resource, source, Need::Change);
                 let own_key = selection.by_key.get(resource.address.key()).filter(|_| sources.by_own_key);
                 causes.extend(cause(own_key.unwrap_or(&selection.all).clone(), source.attribute.clone(), false));
             }
         }
         causes.dedup_by(|a, b| a.sources == b.sources);
         causes
-    }
-
-    /// The changed instances of a block in the module instances that it shares with `user`.
-    fn near(&mut self, user: &'a Resource, block: BlockId) -> &[ResourceId] {
-        let other = &self.links.plan.resources[self.links.blocks.instances[block][0]].address;
-        let depth = user.address.modules().iter().zip(other.modules()).take_while(|(a, b)| a.0 == b.0).count();
-        self.changed_in(block, depth, user.address.module_prefix(depth))
-    }
-
-    fn changed_in(&mut self, block: BlockId, depth: usize, module: &'a str) -> &[ResourceId] {
-        let links = self.links;
-        let by_module = self.changed.entry((block, depth)).or_insert_with(|| {
-            let mut by_module: FxHashMap<&str, Vec<ResourceId>> = FxHashMap::default();
-            for &id in &links.blocks.instances[block] {
-                let resource = &links.plan.resources[id];
-                if resource.action != Action::Unchanged && resource.deposed.is_none() {
-                    by_module.entry(resource.address.module_prefix(depth)).or_default().push(id);
-                }
-            }
-            by_module
-        });
-        by_module.get(module).map_or(&[], Vec::as_slice)
-    }
-
-    fn select(&mut self, user: &'a Resource, source: &Source, need: Need) -> Rc<Selection<'a>> {
-        let (links, differences) = (self.links, self.differences);
-        let resources = &links.plan.resources;
-        let module = user.address.module_prefix(source.shared_depth);
-        let is_shared = links.blocks.instances[source.block].len() > 1;
-        if let Some(selection) = is_shared.then(|| self.selections.get(&(source.clone(), module, need))).flatten() {
-            return selection.clone();
-        }
-        let fits = |&id: &ResourceId| {
-            let resource = &resources[id];
-            let (address, attribute) = (&resource.address, source.attribute.as_deref());
-            let placed = source.key.as_deref().is_none_or(|key| address.key() == key || address.key().is_empty())
-                && source
-                    .module_keys
-                    .iter()
-                    .all(|(depth, key)| address.modules().get(*depth).is_some_and(|(_, own)| *own == &**key));
-            let value = attribute.map_or(&resource.after, |name| resource.after.get(name));
-            placed
-                && address.module().starts_with(module)
-                && match need {
-                    Need::BecomeUnknown => {
-                        value.has_unknown() || (resource.action == Action::Read && *value == Value::Null)
-                    }
-                    Need::Differ => {
-                        resource.action == Action::Create
-                            || differences[id]
-                                .iter()
-                                .any(|change| attribute.is_none_or(|name| change.path.root() == name))
-                    }
-                    Need::Change => true,
-                }
-        };
-        let all: Group = if is_shared {
-            self.changed_in(source.block, source.shared_depth, module).iter().copied().filter(fits).collect()
-        } else {
-            links.blocks.instances[source.block]
-                .iter()
-                .copied()
-                .filter(|&id| resources[id].action != Action::Unchanged)
-                .filter(fits)
-                .collect()
-        };
-        let mut by_key: FxHashMap<&str, Vec<ResourceId>> = FxHashMap::default();
-        for &id in all.iter().filter(|_| all.len() > 1) {
-            let address = &resources[id].address;
-            let key = Some(address.key())
-                .filter(|key| !key.is_empty())
-                .or(address.modules().get(source.shared_depth).map(|(_, key)| *key));
-            by_key.entry(key.unwrap_or_default()).or_default().push(id);
-        }
-        let selection =
-            Rc::new(Selection { all, by_key: by_key.into_iter().map(|(key, ids)| (key, ids.into())).collect() });
-        if is_shared {
-            self.selections.insert((source.clone(), module, need), selection.clone());
-        }
-        selection
     }
 }
 
@@ -422,47 +327,4 @@ fn group(ids: impl IntoIterator<Item = ResourceId>) -> Group {
     ids.order();
     ids.dedup();
     ids.into()
-}
-
-/// Whether these changes are inside nested blocks, which `dynamic` can generate without a trace in plan JSON.
-fn is_block(changes: &[Difference]) -> bool {
-    changes.iter().any(|change| {
-        let in_element = matches!(change.path.0.get(1), Some(crate::plan::Step::Index(_)));
-        in_element
-            && (change.path.0.len() > 2
-                || [&change.before, &change.after].iter().any(|value| matches!(value, Value::Map(_))))
-    })
-}
-
-/// Whether `whole` is `part`, or a text or collection with it inside.
-fn includes(whole: &Value, part: &Value) -> bool {
-    !part.is_empty()
-        && (whole == part
-            || whole.any(&mut |leaf| {
-                leaf == part || leaf.as_str().zip(part.as_str()).is_some_and(|(text, part)| text.contains(part))
-            }))
-}
-
-/// Whether `change` goes from the old value of `own` to its new one. A list element changes as a removal and an addition.
-fn is_same_move(own: &Difference, change: &Difference) -> bool {
-    let (from, to) = (
-        includes(&change.before, &own.before),
-        includes(&change.after, &own.after) || (own.after == Value::Unknown && change.after.has_unknown()),
-    );
-    (from || to) && (from || change.before == Value::Null) && (to || change.after == Value::Null)
-}
-
-/// Whether a known change is the source's own change to `attribute`, passed on.
-fn carries(source: &Resource, own: &[Difference], attribute: &str, change: &Difference) -> bool {
-    let values = |object: &'_ Value| {
-        if attribute.is_empty() { object.get("name").clone() } else { object.get(attribute).clone() }
-    };
-    match source.action {
-        Action::Delete => change.after == Value::Null || includes(&change.before, &values(&source.before)),
-        Action::Create => includes(&change.after, &values(&source.after)),
-        _ => own.iter().filter(|own| attribute.is_empty() || own.path.root() == attribute).any(|own| {
-            let is_secret = |value: &Value| matches!(value, Value::Secret(_) | Value::Masked(..));
-            is_same_move(own, change) || (is_secret(&own.after) && is_secret(&change.after))
-        }),
-    }
 }

@@ -1,7 +1,9 @@
 //! Why each change happens: whether it is its own cause or follows from another, and by which attribute.
 //! Depending on a changed resource is not being caused by it; a value has to travel.
 
+mod candidates;
 mod explain;
+mod values;
 
 use crate::diff::Difference;
 use crate::links::Links;

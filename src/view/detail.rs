@@ -154,16 +154,15 @@ fn card(pointer: &Pointer<'_>, at: usize, groups: &[Vec<usize>]) -> FindingCard 
         at_apply: finding.at_apply.clone(),
         live: finding.live.as_ref().map(|live| format!("{}. {}", live.state.name(), live.text)),
         evidence: list("Evidence", finding.evidence.chunk_by(|a, b| a.resource == b.resource), |facts| {
-            let words = facts
-                .iter()
-                .take(MOST_ITEMS)
-                .map(|fact| format!("{} {}", fact.attribute, fact.text).trim().to_string());
+            let words = facts.iter().take(MOST_ITEMS).map(|fact| {
+                Vec::from_iter([&*fact.attribute, &*fact.text].into_iter().filter(|part| !part.is_empty())).join(": ")
+            });
             pointer.change(facts[0].resource, Vec::from_iter(words).join("\n"))
         }),
         fix: finding.fix.clone(),
         snippet: finding.snippet.clone(),
         fingerprint: finding.fingerprint.clone(),
-        alike: list("The same finding on", alike, other).folded(),
+        alike: list("Others with this finding", alike, other).folded(),
     }
 }
 

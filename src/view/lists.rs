@@ -32,8 +32,11 @@ fn summary(at: usize, plan: &PlanReview) -> Summary {
     });
     let also = extras.chain([(plan.drift.len(), drift), (plan.outputs.len(), count(plan.outputs.len(), "output"))]);
     let worst = plan.findings.first();
-    let first_change =
-        plan.touched().min_by_key(|(_, change)| change.verb()).map(|(id, _)| id).filter(|_| plan.extras.is_empty());
+    let first_change = plan
+        .touched()
+        .min_by_key(|(_, change)| (change.verb(), change.origin.merely_follows))
+        .map(|(id, _)| id)
+        .filter(|_| plan.extras.is_empty());
     Summary {
         name: plan.name.clone(),
         totals: plan.totals(),

@@ -201,7 +201,7 @@ fn lines(plan: &PlanReview, items: &[Item<'_>], fold: &Fold) -> [String; 4] {
     let heading = match first.shape {
         Shape::Action(crate::review::Verb::Replace) => format!("{} replace", change.symbol()),
         Shape::Action(verb) => format!("{} {}", verb.symbol(), verb.word()),
-        Shape::Casualty => "✕ lost, not in the plan's list".into(),
+        Shape::Casualty => "✕ lost, unlisted".into(),
         _ => "outside the plan".into(),
     };
     if first.shape == Shape::Outside {
@@ -243,9 +243,7 @@ fn lines(plan: &PlanReview, items: &[Item<'_>], fold: &Fold) -> [String; 4] {
         _ if distinct(|address| address.block()) == 1 => {
             (types(), format!("{}{name}{}", short(address.module_block()), key()))
         }
-        Some(Level::Block | Level::Copies) => {
-            (types(), format!("{name}{} in {}", key(), count(distinct(|address| address.module_prefix(1)), "module")))
-        }
+        Some(Level::Block | Level::Copies) => (types(), format!("* › {name}{}", key())),
         Some(Level::Module) => {
             (types(), format!("in {}", address.module_prefix(1).split('[').next().unwrap_or_default()))
         }

@@ -16,4 +16,5 @@ mod reports;
 mod rules;
 mod saved_plan;
 mod secrets;
+mod settings;
 mod support;

@@ -1,12 +1,11 @@
 //! Each rule's hits and near misses, on more than one provider. A near miss differs from its hit in one thing.
 
 use crate::support::plans::{Change, create, delete, keep, plan, read, replace, review_of, update};
-use crate::support::{findings, fixture, list, plans_of, review, text};
-use planscope::{Input, Review, Settings, Severity};
+use crate::support::{findings, fixture, list, review, text};
 use serde_json::{Value as Json, json};
 
 /// The findings of one rule, as "severity address [related]".
-fn of(rule: &str, review: &Json) -> Vec<String> {
+pub fn of(rule: &str, review: &Json) -> Vec<String> {
     let own = list(&review["findings"]).iter().filter(|finding| finding["rule"] == rule);
     own.map(|finding| {
         format!(
@@ -427,58 +426,6 @@ fn disruptive_update() {
         RULE,
         &[update("aws_instance.i", json!({ "tags": {} }), json!({ "tags": { "a": "b" }, "user_data_base64": "?" }))],
     );
-}
-
-fn with_settings(settings: &Settings, changes: &[Change]) -> Review {
-    Review::read(vec![Input::new("", plan(changes).to_string().into())], settings).unwrap()
-}
-
-#[test]
-fn protected_destroy() {
-    let settings = Settings::parse(r#"protect = ["acme_*", "module.db", 'aws_vpc.main["a"]']"#).unwrap();
-    let changes =
-        ["acme_x.a", "module.db[0].google_y.b", "module.db2.google_y.b", "aws_vpc.main[\"a\"]", "aws_vpc.main[\"b\"]"]
-            .map(|address| delete(address, json!({})));
-    let review = &plans_of(&with_settings(
-        &settings,
-        &[&changes[..], &[update("acme_x.b", json!({}), json!({ "a": 1 }))]].concat(),
-    ))[0];
-    assert_eq!(
-        of("protected-destroy", review),
-        ["critical acme_x.a []", "critical module.db[0].google_y.b []", "critical aws_vpc.main[\"a\"] []"]
-    );
-    assert_eq!(review["unknown_types"], json!(["acme_x", "google_y"]));
-}
-
-#[test]
-fn an_accepted_or_silenced_finding_stays_visible_and_stops_counting() {
-    let table = |key: &str| {
-        [replace("aws_dynamodb_table.t", json!({ "id": "t", "hash_key": "a" }), json!({ "hash_key": key }))]
-    };
-    let mut settings = Settings::default();
-    settings.accept(text(&review_of(&table("b"))["findings"][0]["fingerprint"]));
-    let accepted = with_settings(&settings, &table("b"));
-    assert_eq!((accepted.worst(), &plans_of(&accepted)[0]["findings"][0]["accepted"]), (None, &json!(true)));
-    assert_eq!(with_settings(&settings, &table("c")).worst(), Some(Severity::Critical));
-
-    let silenced = with_settings(
-        &Settings::parse("[[silence]]\nrule = \"data-loss\"\naddress = \"aws_dynamodb_*\"\nreason = \"a cache\"")
-            .unwrap(),
-        &table("c"),
-    );
-    assert_eq!((silenced.worst(), &plans_of(&silenced)[0]["findings"][0]["silenced"]), (None, &json!("a cache")));
-}
-
-#[test]
-fn a_wrong_config_file_says_what_is_wrong() {
-    let cases = [
-        ("protekt = []", "line 1: unknown field `protekt`"),
-        ("[[silence]]\nrule = \"x\"\nreason = \"y\"", "no rule `x`"),
-        ("[[silence]]\nrule = \"data-loss\"", "missing field `reason`"),
-    ];
-    for (source, expected) in cases {
-        assert!(Settings::parse(source).unwrap_err().to_string().contains(expected), "{source}");
-    }
 }
 
 #[test]

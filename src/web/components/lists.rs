@@ -105,16 +105,14 @@ fn Changes(props: &Props) -> Html {
     let current = lines.iter().position(|line| Some(line.change) == selection.change);
     use_effect_with((current, list.clone()), |(current, list)| {
         if let Some((list, top)) = list.cast::<web_sys::Element>().zip(current.map(|at| at as i32 * ROW)) {
-            list.set_scroll_top(
-                f64::from((list.scroll_top() as i32).max(top + ROW - list.client_height()).min(top)) as _
-            );
+            list.set_scroll_top(list.scroll_top().max(top + ROW - list.client_height()).min(top));
         }
     });
     let target = move |change| Selection { finding: None, change: Some(change), operation: None, ..selection };
     let onscroll = {
         let first = first.clone();
         move |event: Event| {
-            first.set((event.target_unchecked_into::<web_sys::Element>().scroll_top() as i32 / ROW - 4).max(0) as usize)
+            first.set((event.target_unchecked_into::<web_sys::Element>().scroll_top() / ROW - 4).max(0) as usize)
         }
     };
     let (lists, on_select) = (props.lists.clone(), props.on_select.clone());
@@ -140,7 +138,7 @@ fn Changes(props: &Props) -> Html {
     let row = |(at, line): (usize, &crate::view::protocol::ChangeLine)| {
         let target = target(line.change);
         html! {
-            <div id={format!("change-{at}")} class="change" role="option" aria-label={format!("{} {}, {}{}", line.verb.word(), line.label, line.remark, line.severity.map(|severity| format!(", {}", severity.name())).unwrap_or_default())} style={format!("top:{}px", at as i32 * ROW)} onclick={props.on_reveal.reform(move |_| target)}
+            <div id={format!("change-{at}")} class="change" role="option" style={format!("top:{}px", at as i32 * ROW)} onclick={props.on_reveal.reform(move |_| target)}
                 aria-selected={(current == Some(at)).to_string()} aria-posinset={(at + 1).to_string()} aria-setsize={lines.len().to_string()}>
                 <span class="meta">{ action(line.verb, &line.symbol) }{ line.severity.map(severity) }<span class="remark">{ &line.remark }</span></span>
                 { address(&line.label) }

@@ -23,7 +23,7 @@ fn severity(severity: Severity) -> Html {
 /// An address on one line, which shortens in the middle when it must.
 fn address(text: &str) -> Html {
     let (head, tail) = text.split_at(text.floor_char_boundary(text.len().saturating_sub(16)));
-    html! { <span class="address" title={text.to_string()}><span>{ head }</span><span>{ tail }</span></span> }
+    html! { <span class="address" title={text.to_string()}><span aria-hidden="true">{ head }</span><span aria-hidden="true">{ tail }</span><span class="unseen">{ text }</span></span> }
 }
 
 /// Text that may break after the dots of an address.

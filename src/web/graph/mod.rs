@@ -84,7 +84,7 @@ pub fn mark_ready() {
 }
 
 fn position(event: &MouseEvent) -> (f64, f64) {
-    (event.offset_x() as f64, event.offset_y() as f64)
+    (event.offset_x().into(), event.offset_y().into())
 }
 
 impl Graph {

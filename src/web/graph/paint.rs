@@ -301,7 +301,7 @@ impl Painter {
                 canvas.set_global_alpha(0.85);
                 self.fill("stage");
                 canvas.fill_rect(x - width - 1.0, y - 7.0, width + 2.0, 13.0);
-                canvas.set_global_alpha(if dim { 0.62 } else { 1.0 });
+                canvas.set_global_alpha(if dim { 0.8 } else { 1.0 });
                 self.fill(if weak { "muted" } else { "replace" });
                 _ = canvas.fill_text(&text, x, y);
             }

@@ -70,7 +70,8 @@ fn an_unused_object_eases_only_what_was_checked() {
 
 #[test]
 fn every_failure_is_unknown_and_eases_nothing() {
-    let faults: [(fn() -> Answer, &str); 7] = [
+    type Fault = fn() -> Answer;
+    let faults: [(Fault, &str); 7] = [
         (|| answer(401, "CANARY"), "refused the credentials"),
         (|| answer(403, "CANARY"), "forbidden"),
         (|| answer(404, ""), "wrong account"),
