@@ -8,7 +8,7 @@ import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { inflateRawSync } from "node:zlib";
-import { firefox } from "playwright-core";
+import puppeteer from "puppeteer-core";
 import { button, changes, detail, open, shows, site } from "./harness.js";
 import { BINARY, ROOT, fixture, listen, ready, serveSite, start } from "./support.js";
 
@@ -125,13 +125,14 @@ test("open serves the review only under its own path", async (t) => {
 });
 
 test("Firefox follows a link, reloads it with the server stopped, and opens the single file", async (t) => {
-  const browser = await firefox.launch({ channel: "moz-firefox", executablePath: process.env.FIREFOX });
+  // Playwright needs its own build of Firefox; Puppeteer drives the one that people have.
+  const browser = await puppeteer.launch({ browser: "firefox", executablePath: process.env.FIREFOX });
   const own = await serveSite();
   t.after(() => (own.stop(), browser.close()));
   const page = await browser.newPage();
   const assertShown = async () => {
-    await ready(page);
-    assert.match(await page.locator("#detail").innerText(), /destroy-before-detach/);
+    await page.waitForFunction(() => performance.getEntriesByName("planscope:ready").length > 0, { polling: 50 });
+    assert.match(await page.$eval("#detail", (pane) => pane.innerText), /destroy-before-detach/);
   };
   await page.goto((await postedLink()).replace(site.url, own.url));
   await assertShown();
