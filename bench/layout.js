@@ -2,6 +2,7 @@
 
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { ROOT } from "../tests/browser/support.js";
 
 /** @typedef {{ columns: number[], edges: number[][] }} Graph */
@@ -103,6 +104,8 @@ function crossings({ columns, edges }, routes) {
 /** @param {import("playwright-core").Browser} browser */
 export async function compareLayouts(browser) {
   const page = await browser.newPage();
+  // The generated script needs a page that has an address.
+  await page.goto(pathToFileURL(join(ROOT, "target/bench")).href);
   await page.addScriptTag({ path: join(ROOT, "target/bench/layout.js") });
   const viz = `data:text/javascript;base64,${await readFile(new URL(import.meta.resolve("@viz-js/viz")), "base64")}`;
   const wasm = `data:application/wasm;base64,${await readFile(join(ROOT, "target/bench/layout_bg.wasm"), "base64")}`;
