@@ -196,7 +196,7 @@ fn causes(pointer: &Pointer<'_>, id: ResourceId) -> [Section; 3] {
             |(source, cause)| pointer.change(source, note(cause)),
         ),
         list("Root cause", further, |&root| pointer.change(root, plan.changes[root].words())),
-        list("Causes", effects, |(other, cause)| pointer.change(other, note(cause))),
+        list("What follows from it", effects, |(other, cause)| pointer.change(other, note(cause))),
     ]
 }
 

@@ -6,7 +6,7 @@ const MARGIN: f64 = 14.0;
 /// Room above the scene for the column titles.
 pub const HEADING: f64 = 30.0;
 /// The first view is never smaller than this, so that it can be read without zooming.
-const READABLE: f64 = 0.7;
+const READABLE: f64 = 0.66;
 
 /// A point of the scene is on screen at `point * scale + (x, y)`.
 #[derive(Clone, Copy, Default)]
