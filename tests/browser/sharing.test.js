@@ -10,7 +10,7 @@ import { promisify } from "node:util";
 import { inflateRawSync } from "node:zlib";
 import puppeteer from "puppeteer-core";
 import { button, changes, detail, open, shows, site } from "./harness.js";
-import { BINARY, ROOT, fixture, listen, ready, serveSite, start } from "./support.js";
+import { BINARY, ROOT, fixture, listen, serveSite, start } from "./support.js";
 
 const RELEASE = fixture("aws/release/plan.json");
 const folder = await mkdtemp(join(tmpdir(), "planscope-"));
