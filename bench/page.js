@@ -17,7 +17,22 @@ async function wasmMemory(page) {
 }
 
 /**
- * Loads a file in a fresh page. Wasm memory never shrinks, so its size afterwards is its peak.
+ * From choosing a file to its review. It is chosen as soon as the start screen shows, so the worker may still be starting.
+ * @param {Page} page
+ * @param {string} url
+ * @param {string} file
+ */
+export async function timeToReady(page, url, file) {
+  await page.goto(url);
+  await page.locator("#plan").waitFor();
+  await page.evaluate(() => addEventListener("change", () => performance.mark("chosen"), { capture: true }));
+  await page.locator("input[type=file]").setInputFiles(file);
+  await ready(page);
+  return page.evaluate(() => performance.measure("load", "chosen", "planscope:ready").duration);
+}
+
+/**
+ * Loads a file in an idle page, under a trace. Wasm memory never shrinks, so its size afterwards is its peak.
  * @param {Page} page
  * @param {string} url
  * @param {string} file
@@ -50,11 +65,12 @@ export async function load(page, url, file) {
 }
 
 /**
- * Reading the file and parsing it, in an empty page.
+ * Reading the file and parsing it, in an empty page of a browser that is warm.
  * @param {Page} page
  * @param {string} file
  */
 export async function baseline(page, file) {
+  await page.goto("about:blank");
   await page.setContent("<input type=file>");
   await page.locator("input").setInputFiles(file);
   return page.locator("input").evaluate(async (/** @type {HTMLInputElement} */ input) => {
@@ -81,15 +97,12 @@ async function frameTimes(page, act) {
 }
 
 /**
- * For each kind of input on the unfolded graph, the share of frames within twice an idle frame.
+ * Frame times while the graph is panned and zoomed.
  * @param {Page} page
  */
-export async function interact(page) {
-  const idle = quantile(await frameTimes(page, () => page.waitForTimeout(16)));
-  await page.getByRole("button", { name: "Unfold" }).click();
+async function moveGraph(page) {
   await page.getByRole("application", { name: /of \d{4,} nodes/ }).waitFor();
   const { x, y } = (await page.getByRole("application").boundingBox()) ?? { x: 0, y: 0 };
-  const pause = () => page.waitForTimeout(80);
   await page.mouse.move(x + 300, y + 300);
   await page.mouse.down();
   const pan = await frameTimes(page, (turn) => page.mouse.move(x + 300 + 3 * (turn % 20), y + 600 - 9 * turn));
@@ -97,6 +110,30 @@ export async function interact(page) {
   await page.keyboard.down("Control");
   const zoom = await frameTimes(page, (turn) => page.mouse.wheel(0, turn < 30 ? 30 : -30));
   await page.keyboard.up("Control");
+  return { pan, zoom };
+}
+
+/**
+ * Frame times while the timeline is scrolled.
+ * @param {Page} page
+ */
+async function moveLanes(page) {
+  const lanes = page.getByRole("listbox", { name: "Lanes" });
+  await lanes.locator(".lane").nth(12).hover();
+  return { scroll: await frameTimes(page, () => page.mouse.wheel(0, 240)) };
+}
+
+/**
+ * For each kind of input in an unfolded view, the share of frames within twice an idle frame.
+ * @param {Page} page
+ * @param {string} view
+ */
+export async function interact(page, view) {
+  const idle = quantile(await frameTimes(page, () => page.waitForTimeout(16)));
+  await page.getByRole("button", { name: view, exact: true }).click();
+  await page.getByRole("button", { name: "Unfold" }).click();
+  const moves = await (view === "Timeline" ? moveLanes : moveGraph)(page);
+  const pause = () => page.waitForTimeout(80);
   await page.getByRole("listbox", { name: "Changes" }).focus();
   const select = await frameTimes(page, () => page.keyboard.press("PageDown").then(pause));
   await page.getByLabel("Search").focus();
@@ -104,7 +141,7 @@ export async function interact(page) {
     page.keyboard.press(turn % 20 < 10 ? "stack_17.a"[turn % 10] : "Backspace").then(pause),
   );
   // Frame times are whole multiples of the idle one, give or take rounding.
-  const shares = Object.entries({ pan, zoom, select, search }).map(
+  const shares = Object.entries({ ...moves, select, search }).map(
     ([name, times]) =>
       `${name} ${((100 * times.filter((time) => time < 2.1 * idle).length) / times.length).toFixed(0)}%`,
   );

@@ -1,25 +1,36 @@
-// Prints the performance table: medians, each with its baseline from the same run. The argument is the number of runs.
+// Prints the performance tables, each figure with its baseline from the same run.
+// Arguments: the number of runs; then `page`, `command`, `layout` or `growth` for that part alone; then, for growth, a
+// pattern for the names of shapes.
 
 import { execFileSync } from "node:child_process";
-import { readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { gzipSync } from "node:zlib";
 import { BINARY, ROOT, fixture, launch, serveSite } from "../tests/browser/support.js";
+import { FOLDER, cost } from "./command.js";
+import { printGrowth } from "./growth.js";
 import { compareLayouts } from "./layout.js";
-import { baseline, interact, load, quantile } from "./page.js";
+import { baseline, interact, load, quantile, timeToReady } from "./page.js";
 import { chain, fan, stacks } from "./plans.js";
+import { heading, ratio, row } from "./table.js";
 
-const RUNS = Number(process.argv[2] ?? 5);
+const [runs = "5", part, shapePattern = ""] = process.argv.slice(2);
+const RUNS = Number(runs);
+const SMALL = fixture("aws/release/plan.json");
+const release = JSON.parse(readFileSync(SMALL, "utf8"));
 const [site, browser] = [await serveSite(), await launch()];
-const release = JSON.parse(readFileSync(fixture("aws/release/plan.json"), "utf8"));
 
 /** @type {(name: string, content: string | Buffer) => string} */
 function written(name, content) {
-  writeFileSync(join(ROOT, "target/bench", name), content);
-  return join(ROOT, "target/bench", name);
+  mkdirSync(FOLDER, { recursive: true });
+  writeFileSync(join(FOLDER, name), content);
+  return join(FOLDER, name);
 }
+
+const large = written("stacks.json", JSON.stringify(stacks(release, 220)));
+const megabytes = statSync(large).size / 1e6;
 
 /**
  * @template T
@@ -33,77 +44,98 @@ async function inFreshPage(measure) {
 /** @param {(page: import("playwright-core").Page) => Promise<Record<string, number>>} measure */
 async function medians(measure) {
   /** @type {Record<string, number>[]} */
-  const runs = [];
-  while (runs.length < RUNS) runs.push(await inFreshPage(measure));
-  return Object.fromEntries(Object.keys(runs[0]).map((key) => [key, quantile(runs.map((run) => run[key]))]));
+  const all = [];
+  while (all.length < RUNS) all.push(await inFreshPage(measure));
+  return Object.fromEntries(Object.keys(all[0]).map((key) => [key, quantile(all.map((run) => run[key]))]));
 }
 
-/** @type {(...cells: string[]) => void} */
-const row = (...cells) => console.log(`| ${cells.join(" | ")} |`);
-/** @type {(ours: number, base: number, unit: string) => string} */
-const ratio = (ours, base, unit) =>
-  `${(ours / base).toFixed(2)}× (${ours.toFixed(0)} against ${base.toFixed(0)}${unit})`;
+async function printLoading() {
+  /** @param {string} file */
+  const against = (file) =>
+    medians(async (page) => ({ time: await timeToReady(page, site.url, file), ...(await baseline(page, large)) }));
+  const [base, small] = [await against(large), await against(SMALL)];
+  const whole = `File chosen to ready, 10,120 resources in ${megabytes.toFixed(0)} MB`;
+  row(`${whole}, against reading and \`JSON.parse\``, "≤ 2.5×", ratio(base.time, base.whole, " ms"));
+  row("The AWS example of 46 resources, against that same baseline", "≤ 0.7×", ratio(small.time, small.whole, " ms"));
 
-console.log(
-  `Chromium ${browser.version()} without a GPU, ${cpus().length} cores of ${cpus()[0].model}, medians of ${RUNS}.\n`,
-);
-row("Measure", "Target", "Measured");
-row("---", "---", "---");
+  const hosted = await medians((page) => load(page, site.url, large));
+  const singleFile = pathToFileURL(written("page.html", execFileSync(BINARY, ["page"], { maxBuffer: 1 << 26 }))).href;
+  const single = await medians((page) => load(page, singleFile, large));
+  row("Longest main-thread task, against that `JSON.parse`", "≤ 0.2×", ratio(hosted.longest, base.parse, " ms"));
+  row("The same in the single file", "≤ 0.2×", ratio(single.longest, base.parse, " ms"));
+  row(
+    "Peak wasm memory above the idle page's, against the input",
+    "≤ 4×",
+    ratio(hosted.memory / 1e6, megabytes, " MB"),
+  );
+}
 
-const large = written("stacks.json", JSON.stringify(stacks(release, 220)));
-const megabytes = statSync(large).size / 1e6;
-const base = await medians((page) => baseline(page, large));
-const hosted = await medians((page) => load(page, site.url, large));
-const singleFile = pathToFileURL(written("page.html", execFileSync(BINARY, ["page"], { maxBuffer: 1 << 26 }))).href;
-const single = await medians((page) => load(page, singleFile, large));
-row(
-  `File chosen to ready, 10,120 resources in ${megabytes.toFixed(0)} MB, against reading and \`JSON.parse\``,
-  "≤ 4×",
-  ratio(hosted.time, base.whole, " ms"),
-);
-row("Longest main-thread task, against that `JSON.parse`", "≤ 0.2×", ratio(hosted.longest, base.parse, " ms"));
-row("The same in the single file", "≤ 0.2×", ratio(single.longest, base.parse, " ms"));
-row("Peak wasm memory above the idle page's, against the input", "≤ 4×", ratio(hosted.memory / 1e6, megabytes, " MB"));
-
-const frames = await inFreshPage((page) => load(page, site.url, large).then(() => interact(page)));
-row(
-  `Frames within twice the idle ${frames.idle.toFixed(1)} ms, on that plan unfolded`,
-  "≥ 95%",
-  frames.shares.join(", "),
-);
-
-/** @type {[string, (resources: number) => object, number[]][]} */
-const shapes = [
-  ["stacks", (resources) => stacks(release, resources / 46), [1012, 10_120]],
-  ["fan", fan, [1000, 10_000, 100_000]],
-  ["chain", chain, [1000, 10_000, 100_000]],
-];
-for (const [name, make, sizes] of shapes) {
-  let last;
-  for (const size of sizes) {
-    const file = written("growth.json", JSON.stringify(make(size)));
-    const now = await medians((page) => load(page, site.url, file));
-    if (last)
-      row(
-        `\`${name}\`, ${size / 10} to ${size} resources`,
-        "≤ 12×",
-        `time ${ratio(now.time, last.time, " ms")}, memory ${ratio(now.memory / 1e6, last.memory / 1e6, " MB")}`,
-      );
-    last = now;
+async function printFrames() {
+  for (const view of ["Impact", "Order", "Timeline"]) {
+    const { idle, shares } = await inFreshPage((page) => load(page, site.url, large).then(() => interact(page, view)));
+    row(`Frames within twice the idle ${idle.toFixed(1)} ms, in ${view} of that plan`, "≥ 95%", shares.join(", "));
   }
 }
 
-const { counts, times } = await compareLayouts(browser);
-row("Graphviz's time against ours, 5,000 nodes and 10,000 edges", "≥ 50×", ratio(times.theirs, times.ours, " ms"));
-row("Edge crossings at 200 nodes, against Graphviz", "≤ 1.5×", ratio(counts.ours, counts.theirs, ""));
+async function printGrowthInPage() {
+  /** @type {[string, (resources: number) => object, number[]][]} */
+  const shapes = [
+    ["stacks", (resources) => stacks(release, resources / 46), [1012, 10_120]],
+    ["fan", fan, [10_000, 100_000]],
+    ["chain", chain, [10_000, 100_000]],
+  ];
+  for (const [name, make, sizes] of shapes) {
+    const measured = [];
+    for (const size of sizes) {
+      const file = written("growth.json", JSON.stringify(make(size)));
+      measured.push(await medians((page) => load(page, site.url, file)));
+    }
+    const [before, after] = measured;
+    row(
+      `\`${name}\` in the page, ${sizes.map((size) => size.toLocaleString("en")).join(" to ")} resources`,
+      "≤ 12×",
+      `time ${ratio(after.time, before.time, " ms")}, memory ${ratio(after.memory / 1e6, before.memory / 1e6, " MB")}`,
+    );
+  }
+}
 
-/** @param {RegExp} pattern */
-const gzipped = (pattern) =>
-  readdirSync(join(ROOT, "dist"))
-    .filter((name) => pattern.test(name))
-    .reduce((sum, name) => sum + gzipSync(readFileSync(join(ROOT, "dist", name)), { level: 9 }).length, 0) / 1000;
-row("All wasm, script and styles, gzipped", "≤ 950 KB", `${gzipped(/\.(wasm|js|css)$/).toFixed(0)} KB`);
-row("Of that, before the start screen works", "≤ 250 KB", `${gzipped(/^(page|boot|index)|\.css$/).toFixed(0)} KB`);
+function printSizes() {
+  /** @param {RegExp} pattern */
+  const gzipped = (pattern) =>
+    readdirSync(join(ROOT, "dist"))
+      .filter((name) => pattern.test(name))
+      .reduce((sum, name) => sum + gzipSync(readFileSync(join(ROOT, "dist", name)), { level: 9 }).length, 0) / 1000;
+  const atStart = gzipped(/^(page|boot|services|index)|\.css$/);
+  row("All of the site but its examples, gzipped", "≤ 950 KB", `${gzipped(/\./).toFixed(0)} KB`);
+  row("Of that, before the start screen works", "≤ 250 KB", `${atStart.toFixed(0)} KB`);
+}
 
+async function printLayout() {
+  const { counts, times } = await compareLayouts(browser);
+  row("Graphviz's time against ours, 5,000 nodes and 10,000 edges", "≥ 50×", ratio(times.theirs, times.ours, " ms"));
+  row("Edge crossings at 200 nodes, against Graphviz", "≤ 1.5×", ratio(counts.ours, counts.theirs, ""));
+}
+
+function printCommand() {
+  const words = ["report", "--format", "json", large];
+  const [ours, other] = [cost(BINARY, words, RUNS), process.env.PLANSCOPE_BEFORE];
+  if (other === undefined) {
+    row("The command on that plan", "", `${ours.cpu.toFixed(0)} ms of CPU, ${(ours.memory / 1e6).toFixed(0)} MB`);
+    return;
+  }
+  const before = cost(other, words, RUNS);
+  row("The command's CPU time on that plan, against the last release", "≤ 0.5×", ratio(ours.cpu, before.cpu, " ms"));
+  row("Its peak memory", "≤ 0.5×", ratio(ours.memory / 1e6, before.memory / 1e6, " MB"));
+}
+
+/** @param {string} name */
+const isWanted = (name) => part === undefined || part === name;
+
+console.log(`Chromium ${browser.version()} without a GPU, ${cpus().length} cores of ${cpus()[0].model}, ${RUNS} runs.`);
+if (part !== "growth") heading("Measure", "Target", "Measured");
+if (isWanted("page")) for (const print of [printLoading, printFrames, printGrowthInPage, printSizes]) await print();
+if (isWanted("layout")) await printLayout();
 await browser.close();
 site.stop();
+if (isWanted("command")) printCommand();
+if (isWanted("growth")) printGrowth(new RegExp(shapePattern));

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# Installs what ./dev needs into the user's cache folder, so that every checkout shares it. A tool of the right
-# version that is already on PATH is used as it is.
+# Installs what ./dev needs into the user's cache folder, so that every checkout shares it. Most tools that are
+# already on PATH are used as they are. The versions below are those that get installed.
 
 TOOLS="${PLANSCOPE_TOOLS:-${XDG_CACHE_HOME:-$HOME/.cache}/planscope}"
 PATH="$TOOLS/cargo/bin:$PATH"
@@ -130,6 +130,16 @@ need_engines() {
   mkdir -p "$TOOLS/providers"
   echo 'provider "kubernetes" {}' >"$TOOLS/providers/main.tf"
   terraform -chdir="$TOOLS/providers" providers mirror plugins >&2 || missing "The Kubernetes provider" "micromamba install terraform-provider-kubernetes"
+}
+
+# It reports a program's peak memory.
+need_gnu_time() {
+  GNU_TIME=$(type -P gtime || type -P time || true)
+  if ! "$GNU_TIME" --version 2>&1 | grep -q GNU; then
+    conda time time || missing "GNU time" "brew install gnu-time, or sudo apt-get install time"
+    GNU_TIME="$TOOLS/time/bin/time"
+  fi
+  export GNU_TIME
 }
 
 need_linters() {
