@@ -45,6 +45,7 @@ pub enum InputError {
     BadGzip,
     /// What is too large, and the limit in MB.
     TooLarge(&'static str, usize),
+    TooManyLines,
     TooManyResources,
     TooDeep,
 }
@@ -131,7 +132,12 @@ impl InputError {
             Self::OtherPlan(why) => message!["The saved plan belongs to another plan: ", why, "."],
             Self::BadGzip => message!["The gzip data is truncated or damaged."],
             Self::TooLarge(what, limit) => message![*what, " is over the limit of ", *limit, " MB."],
-            Self::TooManyResources => message!["The plan is over the limit of ", limits::RESOURCES, " resources."],
+            Self::TooManyLines => {
+                message!["The text is over the limit of ", limits::LINES / 1_000_000, " million lines."]
+            }
+            Self::TooManyResources => {
+                message!["The plan is over the limit of ", limits::RESOURCES / 1_000_000, " million resources."]
+            }
             Self::TooDeep => {
                 message!["The plan's values are nested deeper than the limit of ", limits::NESTING, " levels."]
             }
@@ -151,6 +157,7 @@ impl InputError {
             Self::OtherPlan(_) => message!["Use the file that the plan was printed from."],
             Self::BadGzip => message!["Get the file again, or unpack it first."],
             Self::TooLarge(..) => message!["Split the configuration, or plan a part of it with ", code("-target"), "."],
+            Self::TooManyLines => message!["Give only the plan, or its JSON from: ", show("terraform")],
             Self::TooManyResources => message!["Plan a part of it with ", code("-target"), "."],
             _ => message![
                 if matches!(self, Self::State | Self::UnreadableState) {

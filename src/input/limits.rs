@@ -6,6 +6,9 @@ pub const BYTES: usize = 512 << 20;
 pub const SAVED_PLAN_BYTES: usize = 512 << 20;
 /// A share link's payload, expanded.
 pub const LINK_BYTES: usize = 128 << 20;
+/// In input that is not one plan in JSON. Each line takes some 130 bytes while it is read, however short it is.
+pub const LINES: usize = 5_000_000;
+
 pub const RESOURCES: usize = 1_000_000;
 /// Lists, maps and blocks inside each other. Code that recurses over a value relies on this.
 pub const NESTING: usize = 127;

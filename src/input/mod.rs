@@ -39,6 +39,10 @@ pub fn read_plans(text: &str) -> Result<Vec<Plan>, InputError> {
             Err(error) => refusal_of_whole = Some(error),
         }
     }
+    if has_too_many_lines(text) {
+        // State is read by itself afterwards, and not line by line.
+        return Err(refusal_of_whole.filter(|error| *error == InputError::State).unwrap_or(InputError::TooManyLines));
+    }
     let json = wrapped::read(text);
     let (text_runs, roster) = text::read(text, &json.lines);
     let has_json = !json.runs.is_empty();
@@ -61,4 +65,9 @@ pub fn read_plans(text: &str) -> Result<Vec<Plan>, InputError> {
             .extend(unused.map(|(line, error)| Remark::OtherJson { line, is_state: error == InputError::State }));
     }
     Ok(plans)
+}
+
+fn has_too_many_lines(text: &str) -> bool {
+    let count = |end| memchr::memchr_iter(end, text.as_bytes()).count();
+    text.len() > limits::LINES && count(b'\n').max(count(b'\r')) > limits::LINES
 }

@@ -1,16 +1,26 @@
 //! Parses JSON into values, sharing equal strings: a plan repeats its keys and ids thousands of times.
 
 use super::error::InputError;
+use crate::plan::key_order;
 use crate::plan::{Text, Value};
+use rustc_hash::FxHashMap;
 use rustc_hash::FxHashSet;
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
+use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Parser {
     strings: FxHashSet<Text>,
     /// The unfinished maps, innermost last. One stack saves growing a vector for each.
     entries: Vec<(Text, Value)>,
+    /// The same for lists.
+    items: Vec<Value>,
+    /// Most objects have many empty lists and maps, which share these.
+    empty_list: Rc<[Value]>,
+    empty_map: Rc<[(Text, Value)]>,
+    /// The trees of marks so far, by their text.
+    marks: FxHashMap<Box<str>, Value>,
 }
 
 impl Parser {
@@ -25,13 +35,21 @@ impl Parser {
         })
     }
 
-    /// Parses a tree of marks such as `after_sensitive`. Most have no `true` in them, and give null without being parsed.
+    /// Parses a tree of marks such as `after_sensitive`, without the parts that mark nothing. Most trees come to null.
+    /// The objects of one type tend to have the same one, so each is parsed once.
     pub fn marks(&mut self, raw: Option<&RawValue>) -> Result<Value, InputError> {
-        self.parse(raw.filter(|raw| raw.get().contains("true")))
+        let Some(text) = raw.map(RawValue::get) else { return Ok(Value::Null) };
+        if let Some(known) = self.marks.get(text) {
+            return Ok(known.clone());
+        }
+        let marks = pruned(&self.parse(raw)?);
+        self.marks.insert(text.into(), marks.clone());
+        Ok(marks)
     }
 
     pub fn parse_text(&mut self, text: &str) -> serde_json::Result<Value> {
         self.entries.clear();
+        self.items.clear();
         let mut deserializer = serde_json::Deserializer::from_str(text);
         let value = self.deserialize(&mut deserializer)?;
         deserializer.end().map(|()| value)
@@ -83,11 +101,15 @@ impl<'de> Visitor<'de> for &mut Parser {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut seq: A) -> Result<Value, A::Error> {
-        let mut items = Vec::new();
+        let start = self.items.len();
         while let Some(item) = seq.next_element_seed(&mut *self)? {
-            items.push(item);
+            self.items.push(item);
         }
-        Ok(Value::List(items.into()))
+        Ok(Value::List(if self.items.len() == start {
+            self.empty_list.clone()
+        } else {
+            self.items.drain(start..).collect()
+        }))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Value, A::Error> {
@@ -99,7 +121,27 @@ impl<'de> Visitor<'de> for &mut Parser {
                 value => self.entries.push((key, value)),
             }
         }
-        Ok(Value::map(self.entries.split_off(start)))
+        Ok(match &self.entries[start..] {
+            [] => Value::Map(self.empty_map.clone()),
+            // The engine writes an object's attributes in order.
+            entries if entries.is_sorted_by(|a, b| key_order(&a.0, &b.0).is_lt()) => {
+                Value::Map(self.entries.drain(start..).collect())
+            }
+            _ => Value::map(self.entries.split_off(start)),
+        })
+    }
+}
+
+/// The positions in a list of marks count, so only a map loses entries.
+fn pruned(marks: &Value) -> Value {
+    match marks {
+        _ if !marks.any(&mut |mark| *mark == Value::Bool(true)) => Value::Null,
+        Value::List(items) => Value::List(items.iter().map(pruned).collect()),
+        Value::Map(entries) => {
+            let entries = entries.iter().map(|(key, mark)| (key.clone(), pruned(mark)));
+            Value::Map(entries.filter(|(_, mark)| *mark != Value::Null).collect())
+        }
+        _ => marks.clone(),
     }
 }
 

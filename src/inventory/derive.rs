@@ -9,6 +9,7 @@ use crate::analysis::order::Kind;
 use crate::catalog::{Ask, Topic, Truth, conventions};
 use crate::plan::{Resource, ResourceId};
 use crate::sort::Sort;
+use rustc_hash::FxHashSet;
 use std::cell::LazyCell;
 
 pub fn checks(analysis: &Analysis) -> Vec<Check> {
@@ -22,7 +23,7 @@ pub fn checks(analysis: &Analysis) -> Vec<Check> {
         let users = LazyCell::new(|| users_in_plan(analysis, id));
         for question in asks(id).filter_map(|ask| about_users(analysis, id, ask)) {
             let (mut excused, mut listed) = users.clone();
-            let inside = if question.seeks() == Sought::Contents { managed.inside(&question) } else { &[] };
+            let inside = if question.seeks() == Sought::Contents { managed.inside(id, &question) } else { Vec::new() };
             for (object, name) in inside {
                 let is_removed = analysis.resource(*object).action.destroys() && analysis.kept_by(*object).is_none();
                 if is_removed { &mut excused } else { &mut listed }.push(name.clone());
@@ -92,7 +93,7 @@ fn ids_of(user: &Resource) -> Vec<String> {
 fn users_in_plan(analysis: &Analysis, id: ResourceId) -> (Vec<String>, Vec<String>) {
     let links = &analysis.links;
     let holders = links.holds.on(id).filter(|hold| hold.kind > HoldKind::Mention);
-    let holders = holders.map(|hold| (hold.holder, !analysis.still_holds(hold)));
+    let holders = holders.map(|hold| (hold.holder, !hold.is_kept));
     let on_its_list =
         links.holds.of(id).iter().filter(|hold| links.is_listed_user(hold)).map(|hold| (hold.held, false));
     let mut excused = Vec::new();
@@ -123,7 +124,8 @@ fn about_disks(analysis: &Analysis, id: ResourceId, ask: &Ask) -> Option<Vec<Che
     }
     // The disks that Terraform manages or leaves alone are no news. Any other is one that the apply takes away.
     let disks = resource.before.get(&layout.list).items().iter();
-    let others = disks.filter(|&disk| foreign.iter().all(|leaving| leaving.before != disk));
+    let leaving = FxHashSet::from_iter(foreign.iter().map(|disk| disk.before));
+    let others = disks.filter(|disk| !leaving.contains(disk));
     let excused = others.filter_map(|disk| disk.first_text(&layout.key)).map(tail).collect();
     let mut checks = vec![check(Question::VmDisks { vm: vm.clone() }, excused)];
     for disk in &foreign {

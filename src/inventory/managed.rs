@@ -3,7 +3,9 @@
 use super::names::{ANY_RELEASE, helm_release, kubernetes_object, tail};
 use super::question::Question;
 use crate::analysis::{Analysis, manifests};
+use crate::catalog::without_version;
 use crate::plan::{Resource, ResourceId};
+use crate::sort::Sort;
 use rustc_hash::FxHashMap;
 
 /// `/subscriptions/ID/resourceGroups/NAME` has this many parts, with the empty one at its start.
@@ -12,35 +14,58 @@ const PARTS_OF_GROUP_ID: usize = 5;
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Container {
     Namespace(String),
-    /// Holds the objects of all the definitions in the group.
-    ApiGroup(String),
+    /// An API group, and the stem of a kind in it.
+    Kind(String, String),
     ResourceGroup(String),
 }
 
 /// Each container's objects, with an id that an answer would know them by.
-pub struct Managed(FxHashMap<Container, Vec<(ResourceId, String)>>);
+pub struct Managed<'a> {
+    analysis: &'a Analysis,
+    /// Sorted by module.
+    objects: FxHashMap<Container, Vec<(ResourceId, String)>>,
+    /// How many of the plan's own namespaces have each name.
+    namesakes: FxHashMap<&'a str, usize>,
+}
 
-impl Managed {
-    pub fn new(analysis: &Analysis) -> Self {
-        let mut all: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for id in analysis.managed() {
-            for (container, name) in places(&analysis.shown.resources[id]) {
-                all.entry(container).or_default().push((id, name));
+impl<'a> Managed<'a> {
+    pub fn new(analysis: &'a Analysis) -> Self {
+        let mut managed = Self { analysis, objects: FxHashMap::default(), namesakes: FxHashMap::default() };
+        for (id, resource) in analysis.shown.managed() {
+            for (container, name) in places(resource) {
+                managed.objects.entry(container).or_default().push((id, name));
+            }
+            if without_version(&analysis.real_kind(id)) == "kubernetes_namespace"
+                && let Some(name) = resource.before.first_text(analysis.name_path(id))
+            {
+                *managed.namesakes.entry(name).or_default() += 1;
             }
         }
-        Self(all)
+        for objects in managed.objects.values_mut() {
+            objects.stable_sort_by_key(|&(id, _)| analysis.resource(id).address.module());
+        }
+        managed
     }
 
-    pub fn inside(&self, question: &Question) -> &[(ResourceId, String)] {
-        let container = match question {
-            Question::NamespaceContents { name, .. } => Some(Container::Namespace(name.clone())),
-            Question::DefinitionObjects { name, .. } => {
-                name.split_once('.').map(|(_, group)| Container::ApiGroup(group.into()))
+    /// What the plan has in the container `subject`, which the question is about.
+    pub fn inside(&self, subject: ResourceId, question: &Question) -> Vec<&(ResourceId, String)> {
+        let objects = |container| self.objects.get(&container).map_or(&[][..], Vec::as_slice);
+        match question {
+            // Two namespaces of one name are in two clusters, and each has the objects of its own module.
+            Question::NamespaceContents { name, .. } if self.namesakes.get(name.as_str()) > Some(&1) => {
+                let module_of = |id| self.analysis.resource(id).address.module();
+                let all = objects(Container::Namespace(name.clone()));
+                let from_own = &all[all.partition_point(|&(id, _)| module_of(id) < module_of(subject))..];
+                from_own.iter().take_while(|&&(id, _)| module_of(id).starts_with(module_of(subject))).collect()
             }
-            Question::ResourceGroupContents { id } => Some(Container::ResourceGroup(tail(id))),
-            _ => None,
-        };
-        container.and_then(|container| self.0.get(&container)).map_or(&[], Vec::as_slice)
+            Question::NamespaceContents { name, .. } => objects(Container::Namespace(name.clone())).iter().collect(),
+            Question::DefinitionObjects { .. } => {
+                let kinds = manifests::defined_stems(&self.analysis.shown.resources[subject]).into_iter();
+                kinds.flat_map(|(group, stem)| objects(Container::Kind(group.into(), stem))).collect()
+            }
+            Question::ResourceGroupContents { id } => objects(Container::ResourceGroup(tail(id))).iter().collect(),
+            _ => Vec::new(),
+        }
     }
 }
 
@@ -53,9 +78,9 @@ fn places(resource: &Resource) -> Vec<(Container, String)> {
     let Some(name) = first(&["manifest.metadata.name", "metadata.name", "name"]) else { return Vec::new() };
     let namespace = first(&["manifest.metadata.namespace", "metadata.namespace", "namespace"]).unwrap_or_default();
     let in_namespace = |id| (Container::Namespace(namespace.into()), id);
-    if let Some((group, kind)) = manifests::kind_of(resource) {
+    if let Some(((_, kind), (group, stem))) = manifests::kind_of(resource).zip(manifests::kind_stem(resource)) {
         let id = kubernetes_object(kind, namespace, name);
-        vec![(Container::ApiGroup(group.into()), id.clone()), in_namespace(id)]
+        vec![(Container::Kind(group.into(), stem), id.clone()), in_namespace(id)]
     } else if let Some(typed) = resource.kind.strip_prefix("kubernetes_") {
         // `kubernetes_config_map_v1` manages a `ConfigMap`.
         let is_version = |word: &str| word.strip_prefix('v').is_some_and(|rest| rest.starts_with(char::is_numeric));

@@ -5,14 +5,15 @@ use super::input::Input;
 use crate::input::saved::SavedPlan;
 use crate::input::{InputError, is_same_plan};
 use crate::plan::{Form, Plan};
+use crate::sort::Sort;
 use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Shelf {
     entries: Vec<Entry>,
-    /// Positions in `entries`.
-    by_name: FxHashMap<String, Vec<usize>>,
+    /// Positions in `entries`, by the plan's name and whether it is JSON.
+    by_name: FxHashMap<(String, bool), Vec<usize>>,
 }
 
 struct Entry {
@@ -41,12 +42,15 @@ impl Shelf {
     }
 
     fn push(&mut self, entry: Entry) {
-        self.by_name.entry(entry.plan.name.clone()).or_default().push(self.entries.len());
+        self.by_name
+            .entry((entry.plan.name.clone(), entry.plan.form == Form::Json))
+            .or_default()
+            .push(self.entries.len());
         self.entries.push(entry);
     }
 
-    fn named(&self, name: &str) -> Vec<usize> {
-        self.by_name.get(name).cloned().unwrap_or_default()
+    fn named(&self, name: &str, is_json: bool) -> &[usize] {
+        self.by_name.get(&(name.into(), is_json)).map_or(&[], Vec::as_slice)
     }
 
     /// Of one plan in two files, such as `plan.json` and `plan.txt`, it keeps the fuller.
@@ -57,11 +61,15 @@ impl Shelf {
         let repeats = |other: &Entry| {
             other.longer_name == entry.longer_name && other.path != entry.path && is_same_plan(&other.plan, &entry.plan)
         };
-        let Some(at) = self.named(&entry.plan.name).into_iter().find(|&at| repeats(&self.entries[at])) else {
+        let is_json = entry.plan.form == Form::Json;
+        let Some(at) = self.named(&entry.plan.name, !is_json).iter().copied().find(|&at| repeats(&self.entries[at]))
+        else {
             self.push(entry);
             return None;
         };
-        if entry.plan.form == Form::Json {
+        if is_json {
+            self.by_name.entry((entry.plan.name.clone(), false)).or_default().retain(|&other| other != at);
+            self.by_name.entry((entry.plan.name.clone(), true)).or_default().push(at);
             std::mem::swap(&mut self.entries[at], &mut entry);
         }
         Some(Repeat { path: entry.path, of: self.entries[at].path.clone() })
@@ -70,7 +78,9 @@ impl Shelf {
     /// The plans of the name that the saved plan would have, with those of the same folder first.
     fn neighbours(&self, input: &Input) -> Vec<usize> {
         let longer_name = input.longer_name("");
-        let all = self.named(&input.plan_name("", false));
+        let name = input.plan_name("", false);
+        let mut all = [self.named(&name, true), self.named(&name, false)].concat();
+        all.stable_sort();
         let (near, far): (Vec<_>, Vec<_>) =
             all.into_iter().partition(|&at| self.entries[at].longer_name == longer_name);
         [near, far].concat()
@@ -88,6 +98,9 @@ impl Shelf {
         let (excerpts, wholes): (Vec<_>, Vec<_>) =
             (0..self.entries.len()).partition(|&at| matches!(self.entries[at].plan.form, Form::Excerpt(_)));
         for at in self.neighbours(input).into_iter().chain(wholes).chain(excerpts) {
+            if first_mismatch.is_some() && saved.is_of_another_time(&self.entries[at].plan) {
+                continue;
+            }
             match saved.complete(&mut self.entries[at].plan) {
                 Err(mismatch @ InputError::OtherPlan(_)) => _ = first_mismatch.get_or_insert(mismatch),
                 outcome => return outcome,

@@ -67,6 +67,13 @@ impl Action {
         )
     }
 
+    pub fn creates_first(&self) -> bool {
+        match self {
+            Self::Other(names) => names.first().is_some_and(|name| name == "create"),
+            _ => matches!(self, Self::Create | Self::CreateThenDelete | Self::CreateThenForget),
+        }
+    }
+
     pub fn updates(&self) -> bool {
         *self == Self::Update || self.also("update")
     }

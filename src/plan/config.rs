@@ -70,7 +70,7 @@ pub type Named<T> = std::collections::BTreeMap<Text, T>;
 /// A resource, output or module block.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Block {
-    /// Each top-level argument or nested block that is set, with what it refers to.
+    /// Each top-level argument or nested block that is set, with what it refers to. Sorted by name.
     pub arguments: Vec<(Text, Vec<Reference>)>,
     /// `count` or `for_each`.
     pub repeat: Vec<Reference>,
@@ -102,7 +102,8 @@ pub fn is_packaged(source: &str) -> bool {
 
 impl Block {
     pub fn argument(&self, name: &str) -> Option<&[Reference]> {
-        self.arguments.iter().find(|(key, _)| &**key == name).map(|(_, references)| references.as_slice())
+        let at = self.arguments.binary_search_by(|(key, _)| (**key).cmp(name)).ok()?;
+        Some(&self.arguments[at].1)
     }
 
     pub fn references(&self) -> impl Iterator<Item = &Reference> {

@@ -17,7 +17,7 @@ pub(crate) use id::id_type;
 pub use masks::Masks;
 pub use path::{Path, Step};
 pub use remark::{Excerpt, Remark};
-pub use value::{MASK, Text, Value, literal, quoted};
+pub use value::{MASK, Text, Value, key_order, literal, quoted};
 
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;

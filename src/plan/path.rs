@@ -4,14 +4,14 @@ use super::{Text, quoted};
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Step {
     Key(Text),
     Index(usize),
 }
 
 /// Prints as HCL writes it: `disk[0].size`, `tags["a b"]`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Path(pub Vec<Step>);
 
 impl Path {
@@ -25,10 +25,10 @@ impl Path {
 
     /// The innermost name.
     pub fn last_key(&self) -> &str {
-        self.keys().last().unwrap_or_default()
+        self.keys().next_back().unwrap_or_default()
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = &str> {
+    pub fn keys(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.0.iter().filter_map(|step| if let Step::Key(key) = step { Some(&**key) } else { None })
     }
 
@@ -44,7 +44,7 @@ impl Path {
 
     /// Whether this is the catalog's `dotted` path, which leaves out list indexes.
     pub fn is(&self, dotted: &str) -> bool {
-        self.keys().eq(dotted.split('.'))
+        dotted.starts_with(self.root()) && self.keys().eq(dotted.split('.'))
     }
 }
 

@@ -4,6 +4,7 @@ use super::path::is_identifier;
 use super::{Path, Step};
 use crate::sort::Sort;
 use serde::{Deserialize, Serialize};
+use std::cmp::Ordering;
 use std::fmt::{self, Write};
 use std::rc::Rc;
 
@@ -39,8 +40,8 @@ impl Value {
 
     /// Builds a map. Of two entries with one key, the first stays.
     pub fn map(mut entries: Vec<(Text, Value)>) -> Self {
-        if !entries.is_sorted_by(|a, b| a.0 < b.0) {
-            entries.stable_sort_by(|a, b| a.0.cmp(&b.0));
+        if !entries.is_sorted_by(|a, b| key_order(&a.0, &b.0).is_lt()) {
+            entries.stable_sort_by(|a, b| key_order(&a.0, &b.0));
             entries.dedup_by(|a, b| a.0 == b.0);
         }
         Self::Map(entries.into())
@@ -56,12 +57,12 @@ impl Value {
 
     pub fn find(&self, key: &str) -> Option<&Value> {
         let entries = self.entries();
-        entries.binary_search_by(|(name, _)| (**name).cmp(key)).ok().map(|at| &entries[at].1)
+        entries.binary_search_by(|(name, _)| key_order(name, key)).ok().map(|at| &entries[at].1)
     }
 
     /// The attribute, or null. Every attribute of an unknown value is unknown.
     pub fn get(&self, key: &str) -> &Value {
-        if *self == Self::Unknown { self } else { self.find(key).unwrap_or(&Self::Null) }
+        if matches!(self, Self::Unknown) { self } else { self.find(key).unwrap_or(&Self::Null) }
     }
 
     /// The value at `steps`, or the unknown or secret that covers it, or null.
@@ -75,14 +76,29 @@ impl Value {
 
     /// Every value at a dotted path that passes through lists. Attributes that are absent give nothing.
     pub fn select(&self, dotted: &str) -> Vec<&Value> {
-        let mut found = vec![self];
-        for key in dotted.split('.') {
-            let holders = found.into_iter().flat_map(Value::spread);
-            found = holders
-                .filter_map(|value| if *value == Self::Unknown { Some(value) } else { value.find(key) })
-                .collect();
-        }
+        let mut found = Vec::new();
+        self.visit_at(dotted, &mut |value| found.push(value));
         found
+    }
+
+    /// Calls `visit` with each value that [`Self::select`] would give.
+    pub fn visit_at<'a>(&'a self, dotted: &str, visit: &mut dyn FnMut(&'a Value)) {
+        let dot = dotted.bytes().position(|byte| byte == b'.');
+        for holder in self.spread() {
+            match (holder, dot) {
+                (Self::Unknown, _) => visit(holder),
+                (_, None) => {
+                    if let Some(value) = holder.find(dotted) {
+                        visit(value);
+                    }
+                }
+                (_, Some(dot)) => {
+                    if let Some(inner) = holder.find(&dotted[..dot]) {
+                        inner.visit_at(&dotted[dot + 1..], visit);
+                    }
+                }
+            }
+        }
     }
 
     /// The items of a list, or the value itself.
@@ -97,12 +113,14 @@ impl Value {
     }
 
     /// The first string at a dotted path.
-    pub fn first_text(&self, dotted: &str) -> Option<&str> {
-        if dotted.contains('.') {
-            self.texts(dotted).first().copied()
-        } else {
-            self.get(dotted).as_str().filter(|text| !text.is_empty())
+    pub fn first_text<'a>(&'a self, dotted: &str) -> Option<&'a str> {
+        let text = |value: &'a Value| value.as_str().filter(|text| !text.is_empty());
+        if !dotted.bytes().any(|byte| byte == b'.') {
+            return text(self.find(dotted)?);
         }
+        let mut first = None;
+        self.visit_at(dotted, &mut |value| first = first.or_else(|| value.spread().iter().find_map(text)));
+        first
     }
 
     pub fn as_str(&self) -> Option<&str> {
@@ -202,9 +220,15 @@ impl Value {
 
     /// Like `to_string`, but over several lines where one would be long. Null attributes are left out.
     pub fn pretty(&self) -> String {
-        let mut out = String::new();
-        self.write_pretty(&mut out, 0);
-        out
+        match self {
+            Self::Text(text) => quoted(text),
+            Self::List(_) | Self::Map(_) => {
+                let mut out = String::new();
+                self.write_pretty(&mut out, 0);
+                out
+            }
+            _ => self.to_string(),
+        }
     }
 
     fn write_pretty(&self, out: &mut String, depth: usize) {
@@ -239,6 +263,19 @@ impl Value {
     }
 }
 
+/// The order of strings. Names are short and differ early, and for those this loop is quicker than a call of `memcmp`.
+pub fn key_order(a: &str, b: &str) -> Ordering {
+    let (a, b) = (a.as_bytes(), b.as_bytes());
+    let mut at = 0;
+    while at < a.len() && at < b.len() {
+        if a[at] != b[at] {
+            return a[at].cmp(&b[at]);
+        }
+        at += 1;
+    }
+    a.len().cmp(&b.len())
+}
+
 fn key_text(key: &str) -> String {
     if is_identifier(key) { key.into() } else { quoted(key) }
 }
@@ -246,19 +283,26 @@ fn key_text(key: &str) -> String {
 /// A string in quotes, with the escapes that HCL and JSON share.
 pub fn quoted(text: &str) -> String {
     let mut out = String::with_capacity(text.len() + 2);
-    out.push('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' => out.extend(['\\', c]),
-            '\n' => out.push_str("\\n"),
-            '\r' => out.push_str("\\r"),
-            '\t' => out.push_str("\\t"),
-            _ if c.is_control() => _ = write!(out, "\\u{:04x}", c as u32),
-            _ => out.push(c),
-        }
-    }
-    out.push('"');
+    _ = write_quoted(text, &mut out);
     out
+}
+
+fn write_quoted(text: &str, out: &mut dyn Write) -> fmt::Result {
+    out.write_char('"')?;
+    let mut done = 0;
+    for (at, c) in text.char_indices().filter(|&(_, c)| matches!(c, '"' | '\\') || c.is_control()) {
+        out.write_str(&text[done..at])?;
+        done = at + c.len_utf8();
+        match c {
+            '"' | '\\' => write!(out, "\\{c}"),
+            '\n' => out.write_str("\\n"),
+            '\r' => out.write_str("\\r"),
+            '\t' => out.write_str("\\t"),
+            _ => write!(out, "\\u{:04x}", c as u32),
+        }?;
+    }
+    out.write_str(&text[done..])?;
+    out.write_char('"')
 }
 
 /// A string as HCL source, in which nothing is interpolated.
@@ -273,7 +317,7 @@ impl fmt::Display for Value {
             Self::Null => f.write_str("null"),
             Self::Bool(value) => write!(f, "{value}"),
             Self::Number(digits) => f.write_str(digits),
-            Self::Text(text) | Self::Masked(text, _) => f.write_str(&quoted(text)),
+            Self::Text(text) | Self::Masked(text, _) => write_quoted(text, f),
             Self::Unknown => f.write_str("(known after apply)"),
             Self::Secret(_) => f.write_str(MASK),
             Self::List(items) => {

@@ -256,6 +256,7 @@ fn references_are_found_in_code_and_not_in_text() {
 fn deep_source_needs_no_stack() {
     assert!(refers(&format!("{}t.a.id{}", "[\"${".repeat(50_000), "}\"]".repeat(50_000))));
     assert!(refers(&format!("{}t.a.id", "!a ? b : ".repeat(50_000))));
+    assert!(refers(&format!("{}t.a.id", "1 + ".repeat(50_000))));
     for source in ["[".repeat(3_000_000), "\nlocals {".repeat(20_000)] {
         let [plan, saved] = plan_and_saved_plan(format!("locals {{\nx = {source}").as_bytes());
         assert_inexact(&review_with_saved_plan(plan, saved), "cannot be read for locals at main.tf:1");

@@ -3,8 +3,10 @@
 use super::raw::{ConfigBlock, ConfigModule, Configuration, Raw};
 use super::reader::Reader;
 use crate::input::error::InputError;
+use crate::plan::config::Named;
 use crate::plan::config::{Block, Body, ModuleId, Reference, is_packaged};
 use crate::plan::{Config, Text, Value};
+use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 /// A module that is still to be read.
@@ -25,7 +27,7 @@ impl Reader {
         }
         let Some(Configuration { provider_config, root_module: Some(root) }) = raw else { return Ok(config) };
         let providers = self.parser.parse(provider_config)?;
-        self.provider_settings(&providers, &mut config);
+        let mut providers = self.providers(&providers, &mut config);
 
         let mut pending = vec![PendingModule {
             parent: None,
@@ -37,12 +39,7 @@ impl Reader {
             self.collect_sensitive_variables(&module, &arguments)?;
             let parent = parent.as_ref().map(|(id, name)| (*id, name.as_str()));
             let path = parent.map_or_else(String::new, |(id, name)| config.qualified(id, &format!("module.{name}")));
-            let mut body = self.body(&module)?;
-            for (key, provider) in providers.entries() {
-                if provider.first_text("module_address").unwrap_or_default() == path {
-                    body.providers.insert(provider_name(key), references(provider.get("expressions")));
-                }
-            }
+            let body = Body { providers: providers.remove(path.as_str()).unwrap_or_default(), ..self.body(&module)? };
             let id = config.add(parent, call, Rc::new(body));
             for (name, mut raw_call) in module.module_calls.take().unwrap_or_default() {
                 if let Some(module) = raw_call.module.take() {
@@ -55,14 +52,21 @@ impl Reader {
         Ok(config)
     }
 
-    /// Notes the credentials in every provider block, and keeps its flags.
-    fn provider_settings(&mut self, providers: &Value, config: &mut Config) {
+    /// What each provider block refers to, by its module. It also notes their credentials, and keeps their flags.
+    fn providers<'a>(
+        &mut self,
+        providers: &'a Value,
+        config: &mut Config,
+    ) -> FxHashMap<&'a str, Named<Vec<Reference>>> {
+        let mut by_module: FxHashMap<_, Named<_>> = FxHashMap::default();
         for (key, provider) in providers.entries() {
             let constants = constants(provider.get("expressions"));
             self.secrets.guess_named("", &constants);
             let module = provider.first_text("module_address").unwrap_or_default();
             config.provider_flags.insert((module.into(), provider_name(key)), flags(&constants));
+            by_module.entry(module).or_default().insert(provider_name(key), references(provider.get("expressions")));
         }
+        by_module
     }
 
     /// Notes as secret the default of each sensitive variable, and the value that it is given.

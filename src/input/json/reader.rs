@@ -4,6 +4,7 @@ use super::raw::{Change, ResourceChange};
 use crate::input::error::InputError;
 use crate::input::parser::Parser;
 use crate::input::secrets::Secrets;
+use crate::plan::key_order;
 use crate::plan::{Action, Address, Path, Reason, Resource, Step, Value, instance_key};
 use serde_json::value::RawValue;
 
@@ -69,7 +70,6 @@ pub fn key(index: &RawValue) -> String {
 fn with_unknowns(value: &Value, marks: &Value) -> Value {
     match marks {
         Value::Bool(true) => Value::Unknown,
-        _ if !marks.any(&mut |mark| *mark == Value::Bool(true)) => value.clone(),
         Value::List(marks) => {
             let pairs = (0..marks.len().max(value.items().len())).map(|at| (value.items().get(at), marks.get(at)));
             Value::List(
@@ -78,12 +78,20 @@ fn with_unknowns(value: &Value, marks: &Value) -> Value {
                     .collect(),
             )
         }
-        _ => {
-            let known = value.entries().iter().map(|(key, item)| (key.clone(), with_unknowns(item, marks.get(key))));
-            let absent = marks.entries().iter().filter(|(key, _)| value.find(key).is_none());
-            let absent = absent.map(|(key, mark)| (key.clone(), with_unknowns(&Value::Null, mark)));
-            Value::map(known.chain(absent.filter(|(_, item)| *item != Value::Null)).collect())
+        Value::Map(marks) => {
+            let mut entries = Vec::with_capacity(value.entries().len() + marks.len());
+            let mut known = value.entries().iter().peekable();
+            for (key, mark) in marks.iter() {
+                while let Some(earlier) = known.next_if(|(own, _)| key_order(own, key).is_lt()) {
+                    entries.push(earlier.clone());
+                }
+                let own = known.next_if(|(own, _)| own == key).map_or(&Value::Null, |(_, item)| item);
+                entries.push((key.clone(), with_unknowns(own, mark)));
+            }
+            entries.extend(known.cloned());
+            Value::Map(entries.into())
         }
+        _ => value.clone(),
     }
 }
 

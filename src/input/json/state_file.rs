@@ -5,6 +5,7 @@ use super::reader::{Reader, key};
 use crate::input::error::InputError;
 use crate::input::limits;
 use crate::plan::{Action, Address, Plan, Resource, Value};
+use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 /// The first version of the stored form that lists its resources at the top. Terraform 0.12 brought it.
@@ -114,17 +115,16 @@ fn without_type(stored: &Value) -> &Value {
 
 /// The marks that plan JSON would have for `value`, from the paths by which the stored form lists what is sensitive.
 fn marks(value: &Value, paths: &[&[Value]]) -> Value {
-    let under = |name: &str| {
-        let goes_on = paths.iter().filter_map(|path| path.split_first());
-        let own = goes_on.filter(|(step, _)| without_type(step.get("value")).as_scalar() == Some(name));
-        Vec::from_iter(own.map(|(_, rest)| rest))
-    };
+    let mut by_step: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for (step, rest) in paths.iter().filter_map(|path| path.split_first()) {
+        by_step.entry(without_type(step.get("value")).as_scalar()).or_default().push(rest);
+    }
+    let under = |name: &str| by_step.get(&Some(name)).cloned().unwrap_or_default();
     // A step that names an element of a set by its value covers the whole set.
-    let goes_deeper =
-        |path: &&[Value]| path.first().is_some_and(|step| without_type(step.get("value")).as_scalar().is_some());
+    let ends_here = paths.iter().any(|path| path.is_empty()) || by_step.contains_key(&None);
     match value {
         _ if paths.is_empty() => Value::Null,
-        _ if !paths.iter().all(goes_deeper) => Value::Bool(true),
+        _ if ends_here => Value::Bool(true),
         Value::Map(entries) => {
             Value::Map(entries.iter().map(|(key, item)| (key.clone(), marks(item, &under(key)))).collect())
         }

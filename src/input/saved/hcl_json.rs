@@ -4,7 +4,8 @@ use super::declaration::{Clause, Declaration};
 use super::traversals::template_references;
 use crate::input::parser::Parser;
 use crate::plan::config::Reference;
-use crate::plan::{Text, Value, quoted};
+use crate::plan::{Text, Value};
+use rustc_hash::FxHashMap;
 
 pub fn parse(text: &str) -> Vec<Declaration> {
     match Parser::default().parse_text(text) {
@@ -14,6 +15,7 @@ pub fn parse(text: &str) -> Vec<Declaration> {
 }
 
 fn declarations(text: &str, root: &Value) -> Vec<Declaration> {
+    let keys = Keys::of(text);
     let mut found = Vec::new();
     for (kind, value) in members(root) {
         let label_count = match &**kind {
@@ -30,7 +32,7 @@ fn declarations(text: &str, root: &Value) -> Vec<Declaration> {
             blocks = labelled.collect();
         }
         for (labels, value) in blocks {
-            let line = line_of(text, kind, &labels);
+            let line = keys.line_of(kind, &labels);
             for body in value.spread() {
                 found.push(Declaration {
                     kind: kind.to_string(),
@@ -49,14 +51,33 @@ fn members(value: &Value) -> impl Iterator<Item = (&Text, &Value)> {
     value.spread().iter().flat_map(Value::entries).filter(|(key, _)| &**key != "//").map(|(key, value)| (key, value))
 }
 
-/// The line of a block. The parser keeps no positions, so this searches for each label as a key after the one before.
-fn line_of(text: &str, kind: &str, labels: &[String]) -> usize {
-    let mut at = 0;
-    for key in std::iter::once(kind).chain(labels.iter().map(String::as_str)).map(quoted) {
-        let is_key = |(found, _): &(usize, &str)| text[at + found + key.len()..].trim_start().starts_with(':');
-        at += text[at..].match_indices(&key).find(is_key).map_or(0, |(found, _)| found);
+/// Where each key stands in the text, as an offset and a line. The parser keeps no positions.
+struct Keys(FxHashMap<String, Vec<(usize, usize)>>);
+
+impl Keys {
+    fn of(text: &str) -> Self {
+        let mut keys: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        let (mut rest, mut line) = (text, 1);
+        while let Some(quote) = rest.find('"') {
+            line += rest[..quote].matches('\n').count();
+            let mut strings = serde_json::Deserializer::from_str(&rest[quote..]).into_iter::<String>();
+            let Some(Ok(string)) = strings.next() else { break };
+            rest = &rest[quote + strings.byte_offset()..];
+            if rest.trim_start().starts_with(':') {
+                keys.entry(string).or_default().push((text.len() - rest.len(), line));
+            }
+        }
+        Self(keys)
     }
-    1 + text[..at].matches('\n').count()
+
+    /// The line of a block: each label is the first such key after the one before.
+    fn line_of(&self, kind: &str, labels: &[String]) -> usize {
+        let next = |(offset, line), key: &str| {
+            let places = self.0.get(key).map_or(&[][..], Vec::as_slice);
+            places.get(places.partition_point(|&(own, _)| own <= offset)).copied().unwrap_or((offset, line))
+        };
+        std::iter::once(kind).chain(labels.iter().map(String::as_str)).fold((0, 1), next).1
+    }
 }
 
 fn clauses(body: &Value, prefix: &str) -> Option<Vec<Clause>> {

@@ -48,6 +48,10 @@ impl SavedPlan {
         self.changes.summary()
     }
 
+    pub fn is_of_another_time(&self, plan: &Plan) -> bool {
+        plan.timestamp.is_some() && plan.timestamp != self.changes.timestamp
+    }
+
     /// Completes `plan`, or leaves it as it is and says why. [`InputError::OtherPlan`] means that the two do not belong
     /// together, and any other error that they do. A completed plan that is not exact has a remark that says why.
     pub fn complete(&self, plan: &mut Plan) -> Result<(), InputError> {
@@ -55,7 +59,7 @@ impl SavedPlan {
             return Err(InputError::OtherPlan("this plan has its saved plan already".into()));
         }
         let partners = pairing::pair(plan, &self.changes).map_err(|change| self.other_plan(&change))?;
-        if plan.timestamp.is_some() && plan.timestamp != self.changes.timestamp {
+        if self.is_of_another_time(plan) {
             return Err(InputError::OtherPlan("it was made at another time".into()));
         }
         let pairs = proof::pairs(plan, &partners, &self.state);

@@ -7,6 +7,7 @@ use crate::plan::Text;
 use crate::plan::config::{Block, Body, Named, Reference};
 use crate::sort::Sort;
 use crate::words::{Message, code, message};
+use rustc_hash::FxHashSet;
 
 #[derive(Default)]
 pub struct ParsedModule {
@@ -21,11 +22,12 @@ pub fn read(folder: &str, mut files: Vec<(&str, &[u8])>) -> ParsedModule {
     let is_override =
         |name: &str| name.split('.').next().is_some_and(|stem| stem == "override" || stem.ends_with("_override"));
     files.stable_sort_by_key(|(name, _)| is_override(name));
+    let names = FxHashSet::from_iter(files.iter().map(|(name, _)| *name));
     let mut module = ParsedModule::default();
     for &(name, content) in &files {
         let stem = name.strip_suffix(".json").unwrap_or(name);
         // OpenTofu reads `x.tofu` in the place of `x.tf`.
-        let shadowed = stem.ends_with(".tf") && files.iter().any(|(other, _)| *other == name.replace(".tf", ".tofu"));
+        let shadowed = stem.ends_with(".tf") && names.contains(&*name.replace(".tf", ".tofu"));
         if shadowed || !(stem.ends_with(".tf") || stem.ends_with(".tofu")) {
             continue;
         }
@@ -99,8 +101,7 @@ fn describe(kind: &str, name: &str, location: &str) -> Message {
 }
 
 fn add_clauses(block: &mut Block, clauses: Vec<Clause>) {
-    // An override file replaces the arguments that it sets.
-    block.arguments.retain(|(name, _)| !clauses.iter().any(|clause| *clause.name == **name));
+    let mut arguments: Named<Vec<Reference>> = Named::new();
     for Clause { name, references, words } in clauses {
         match name.as_str() {
             "count" | "for_each" | "lifecycle.enabled" => block.repeat = references,
@@ -114,10 +115,10 @@ fn add_clauses(block: &mut Block, clauses: Vec<Clause>) {
             }
             "provisioner" | "connection" => block.others.extend(references),
             _ if name.starts_with("lifecycle") => {}
-            _ => match block.arguments.iter_mut().find(|(own, _)| **own == *name) {
-                Some((_, earlier)) => earlier.extend(references),
-                None => block.arguments.push((name.into(), references)),
-            },
+            _ => arguments.entry(name.into()).or_default().extend(references),
         }
     }
+    // An override file replaces the arguments that it sets.
+    let earlier = std::mem::take(&mut block.arguments);
+    block.arguments = Named::from_iter(earlier.into_iter().chain(arguments)).into_iter().collect();
 }

@@ -3,41 +3,43 @@
 //! The string is searched as it is, and again each time that a layer of escapes has been taken off. At each of those
 //! steps, what is in base64 is decoded and searched in the same way.
 
+use super::copies::SHORTEST_WHOLE;
 use super::encoded::{self, MOST_NESTED};
 use super::escapes::{self, Unescaped};
 use super::spellings::spellings;
 use crate::sort::Sort;
-use aho_corasick::automaton::Automaton;
-use aho_corasick::nfa::noncontiguous::NFA;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 /// A shorter secret is masked inside a longer string only where it stands as a word, since ids hold such runs by chance.
 const SHORTEST_PART: usize = 8;
-/// A longer secret is searched for by its start, and then compared.
-const SEARCHED: usize = 48;
+
 /// No copy is looked for this far before the end of another, or a secret that repeats itself would take quadratic time.
 const LONG_COPY: usize = 4096;
 /// A shorter run of hex digits is not masked even as a word, since every UUID has such words.
 const SHORTEST_HEX_WORD: usize = 6;
 
 pub struct Finder {
-    /// Every spelling of every secret, grouped by how it starts. Each group is sorted.
-    spellings: Vec<Vec<String>>,
-    /// Finds those starts. Its pattern numbers index `spellings`.
-    starts: Option<NFA>,
+    /// How each spelling of each secret starts. Most positions in a text are passed over by this alone.
+    starts: FxHashSet<[u8; SHORTEST_WHOLE]>,
+    /// The spellings that can be in a text by chance.
+    short: FxHashSet<Box<[u8]>>,
+    /// The others, sorted, and how they start.
+    long: Vec<Box<[u8]>>,
+    long_starts: FxHashSet<[u8; SHORTEST_PART]>,
 }
 
 impl Finder {
     pub fn new<'a>(secrets: impl Iterator<Item = &'a str>) -> Self {
-        let mut groups: FxHashMap<Vec<u8>, Vec<String>> = FxHashMap::default();
-        for spelling in secrets.flat_map(spellings) {
-            groups.entry(spelling.bytes().take(SEARCHED).collect()).or_default().push(spelling);
+        let all = secrets.flat_map(spellings).map(|spelling| spelling.into_bytes().into_boxed_slice());
+        let (short, mut long): (Vec<_>, Vec<_>) = all.partition(|spelling| spelling.len() < SHORTEST_PART);
+        long.stable_sort();
+        long.dedup();
+        Self {
+            starts: short.iter().chain(&long).filter_map(|spelling| spelling.first_chunk().copied()).collect(),
+            long_starts: long.iter().filter_map(|spelling| spelling.first_chunk().copied()).collect(),
+            short: short.into_iter().collect(),
+            long,
         }
-        let (starts, mut spellings): (Vec<_>, Vec<_>) = groups.into_iter().unzip();
-        for group in &mut spellings {
-            group.stable_sort();
-        }
-        Self { spellings, starts: NFA::builder().prefilter(false).build(starts).ok() }
     }
 
     /// The start and end of each copy in `text`, in order. Copies that overlap are one span.
@@ -71,20 +73,22 @@ impl Finder {
     }
 
     fn as_spelled(&self, text: &str) -> Vec<(usize, usize)> {
-        // The automaton fails to build only past millions of secrets. Then no string can be shown.
-        let Some(Ok(hits)) = self.starts.as_ref().map(|starts| starts.try_find_overlapping_iter(text.into())) else {
-            return vec![(0, text.len())];
-        };
         let mut spans: Vec<(usize, usize)> = Vec::new();
-        for hit in hits {
-            if spans.last().is_some_and(|&(_, end)| end > hit.start() + LONG_COPY) {
+        for (at, start) in text.as_bytes().array_windows().enumerate() {
+            if !self.starts.contains(start) || spans.last().is_some_and(|&(_, end)| end > at + LONG_COPY) {
                 continue;
             }
-            if let Some(length) = longest_prefix(&self.spellings[hit.pattern()], &text.as_bytes()[hit.start()..]) {
-                let span = (hit.start(), hit.start() + length);
-                if !is_by_chance(text, span) {
-                    spans.push(span);
-                }
+            let rest = &text.as_bytes()[at..];
+            let is_short_copy = |&length: &usize| {
+                rest.get(..length).is_some_and(|part| self.short.contains(part))
+                    && !is_by_chance(text, (at, at + length))
+            };
+            let long = rest
+                .first_chunk()
+                .filter(|start| self.long_starts.contains(*start))
+                .and_then(|_| longest_prefix(&self.long, rest));
+            if let Some(length) = long.or_else(|| (SHORTEST_WHOLE..SHORTEST_PART).rfind(is_short_copy)) {
+                spans.push((at, at + length));
             }
         }
         spans
@@ -93,10 +97,10 @@ impl Finder {
 
 /// The length of the longest spelling that `text` starts with. Thousands of connection strings can start alike, so they
 /// are not tried one by one.
-fn longest_prefix(sorted: &[String], mut text: &[u8]) -> Option<usize> {
+fn longest_prefix(sorted: &[Box<[u8]>], mut text: &[u8]) -> Option<usize> {
     loop {
-        let nearest = sorted[..sorted.partition_point(|spelling| spelling.as_bytes() <= text)].last()?;
-        let shared = nearest.bytes().zip(text).take_while(|(own, other)| own == *other).count();
+        let nearest = sorted[..sorted.partition_point(|spelling| **spelling <= *text)].last()?;
+        let shared = nearest.iter().zip(text).take_while(|(own, other)| own == other).count();
         if shared == nearest.len() {
             return Some(shared);
         }
@@ -116,12 +120,12 @@ fn merged(mut spans: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
     merged
 }
 
-/// Whether the secret between these two positions of `text` is short enough to be there by chance.
+/// Whether the short secret between these two positions of `text` may be there by chance.
 fn is_by_chance(text: &str, (start, end): (usize, usize)) -> bool {
     let found = &text[start..end];
     let is_word = !text[..start].ends_with(char::is_alphanumeric) && !text[end..].starts_with(char::is_alphanumeric);
     let could_be_in_uuid = found.len() < SHORTEST_HEX_WORD
         && found.len() < text.len()
         && found.bytes().all(|byte| byte.is_ascii_hexdigit());
-    found.len() < SHORTEST_PART && (!is_word || could_be_in_uuid)
+    !is_word || could_be_in_uuid
 }

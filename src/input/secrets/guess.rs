@@ -63,10 +63,20 @@ fn nested(text: &str, depth: usize) -> Vec<String> {
 }
 
 fn as_written(text: &str) -> Vec<String> {
-    tokens::all(text)
-        .chain(logins::passwords(text))
-        .chain(settings::credentials(text))
-        .chain(pairs::credentials(text))
+    // Most strings are an id or an ARN, which has no room for a setting beside its name, a login or a command.
+    let is_one_word =
+        text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.' | b'/' | b':'));
+    let found = if is_one_word {
+        Vec::from_iter(tokens::in_a_word(text).chain(settings::property(text)))
+    } else {
+        tokens::all(text)
+            .chain(logins::passwords(text))
+            .chain(settings::credentials(text))
+            .chain(pairs::credentials(text))
+            .collect()
+    };
+    found
+        .into_iter()
         .filter(|secret| secret.len() >= SHORTEST_CREDENTIAL && !is_expression(secret) && !is_reference(secret))
         .map(String::from)
         .collect()

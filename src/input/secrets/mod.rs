@@ -60,6 +60,7 @@ impl Secrets {
         if dropped.is_empty() {
             return;
         }
+        let dropped = FxHashSet::from_iter(dropped);
         for value in [before, after] {
             let mut short =
                 |_: &str, leaf: &Value| dropped.contains(leaf).then(|| Value::Secret(self.numbers.of(leaf)));
@@ -69,7 +70,7 @@ impl Secrets {
 
     fn hide(&mut self, value: &Value, marks: &Value, dropped: &mut Vec<Value>) -> Value {
         match (value, marks) {
-            (Value::Null | Value::Unknown | Value::Secret(_), _) => value.clone(),
+            (Value::Null | Value::Unknown | Value::Secret(_), _) | (_, Value::Null) => value.clone(),
             (Value::List(items), Value::List(marks)) => Value::List(
                 items
                     .iter()

@@ -52,6 +52,9 @@ impl SecretWords {
     /// Notes that the plan has the words of `text` outside any secret.
     pub fn publish(&mut self, text: &str) {
         const UUID_LENGTH: usize = 36;
+        if self.0.is_empty() {
+            return;
+        }
         if text.len() == UUID_LENGTH {
             self.0.remove(&text.replace('-', "").to_lowercase());
         }

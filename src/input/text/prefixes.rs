@@ -11,15 +11,23 @@ const MOST_PREFIXES: usize = 64;
 const NEARBY_LINES: usize = 50;
 /// More bytes than this in front of a plan's line are no prefix.
 const LONGEST_PREFIX: usize = 400;
+/// Nothing that shows a run is shorter than the start of an error.
+const SHORTEST_SIGN: usize = "| Error: ".len();
 
 /// If this line has the start of a resource or a sentence of a plan, what stands in front of that. Behind a quote
 /// they are part of a value.
 fn lead(line: &str) -> Option<&str> {
+    if line.len() < SHORTEST_SIGN {
+        return None;
+    }
     header::before_resource(line).or_else(|| sentence::before(line)).filter(|lead| !lead.contains('"'))
 }
 
 /// Like `lead`, and also for the lines of a run that never got as far as a plan.
 fn lead_of_run(line: &str) -> Option<&str> {
+    if line.len() < SHORTEST_SIGN {
+        return None;
+    }
     let before_refresh = || {
         let address = line[..line.find(": Refreshing state...")?].rsplit([' ', '\t']).next()?;
         let start = line.find(address)?;

@@ -132,7 +132,7 @@ pub fn before(line: &str) -> Option<&str> {
         "Planning failed. ",
         "Note: Objects have changed",
     ];
-    let at = starts.iter().find_map(|start| line.find(start))?;
+    let at = starts.iter().filter(|start| line.contains(**start)).find_map(|start| line.find(start))?;
     Sentence::parse(&line[at..]).map(|_| &line[..at])
 }
 

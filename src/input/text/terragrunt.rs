@@ -2,6 +2,7 @@
 
 use super::records::{Format, Level, Record, is_broken_json};
 use super::source::SourceLine;
+use crate::input::limits;
 use crate::input::log::plain;
 use crate::input::runs::Roster;
 use rustc_hash::FxHashMap;
@@ -73,7 +74,7 @@ impl<'a> Log<'a> {
             self.roster.note_error(&unit, number, &record.message);
         }
         self.queue_reach = LONGEST_GAP_IN_QUEUE;
-        for (text, at) in record.message.lines().map(plain).zip(0..) {
+        for (text, at) in record.message.lines().map(plain).zip(0..limits::LINES.saturating_sub(self.lines.len())) {
             self.notice(&text, number);
             if !self.is_reporting || (at == 0 && text.starts_with("Error: ")) {
                 self.lines.push(SourceLine { number, text: text.into_owned().into(), unit: Some(unit.clone()) });
@@ -87,6 +88,11 @@ impl<'a> Log<'a> {
         let mut unfinished = self.unfinished.remove(&channel);
         let mut pieces = record.message.split('\n').map(plain).peekable();
         while let Some(piece) = pieces.next() {
+            // A record's message can have any number of lines, which the limit on the input has not counted.
+            if self.lines.len() >= limits::LINES {
+                self.roster.broken_record.get_or_insert(number);
+                return;
+            }
             let is_open = is_chunk && pieces.peek().is_none();
             let at = match unfinished.take() {
                 Some(at) => at,

@@ -34,19 +34,23 @@ const ENDINGS: [&str; 29] = [
 ];
 
 pub fn is_credential_name(name: &str) -> bool {
+    // Nearly every name is ruled out by its last two letters.
+    let mut letters = name.bytes().rev().filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase());
+    let last = [letters.next(), letters.next()];
     let ends_with = |ending: &str| {
-        let mut letters = name.bytes().rev().filter(u8::is_ascii_alphabetic);
-        ending.bytes().rev().all(|letter| letters.next().is_some_and(|own| own.eq_ignore_ascii_case(&letter)))
+        let mut wanted = ending.bytes().rev();
+        let mut earlier = letters.clone();
+        [wanted.next(), wanted.next()] == last && wanted.all(|letter| earlier.next() == Some(letter))
     };
     // Environment variables have names such as `DB_PASS` and `PASSWORD_PROD`.
-    let is_variable = !name.contains(char::is_lowercase);
-    let names_password = ["_PASS", "_PWD"].iter().any(|end| name.ends_with(end))
-        || name.ends_with("_pwd")
-        || (name.contains("PASSWORD_")
-            && !["_LENGTH", "_POLICY", "_ARN", "_ID", "_NAME", "_VERSION", "_FILE", "_PATH", "_URL"]
-                .iter()
-                .any(|end| name.ends_with(end)));
-    if names_password && (is_variable || name.ends_with("_pwd")) {
+    let names_password = || {
+        ["_PASS", "_PWD"].iter().any(|end| name.ends_with(end))
+            || (name.contains("PASSWORD_")
+                && !["_LENGTH", "_POLICY", "_ARN", "_ID", "_NAME", "_VERSION", "_FILE", "_PATH", "_URL"]
+                    .iter()
+                    .any(|end| name.ends_with(end)))
+    };
+    if name.ends_with("_pwd") || (!name.contains(char::is_lowercase) && names_password()) {
         return true;
     }
     // An idempotency token identifies a request, and grants nothing.

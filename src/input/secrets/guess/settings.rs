@@ -56,6 +56,12 @@ pub fn credentials(text: &str) -> impl Iterator<Item = &str> {
     named.chain(logins.filter(|value| tokens::is_encoded_login(value))).chain(flags).chain(elements)
 }
 
+/// The one credential that a text without spaces, quotes or `=` can have, as in `db.password:SECRET`.
+pub fn property(word: &str) -> Option<&str> {
+    let setting = Setting::at(word, word.find(':')?).filter(|setting| is_credential_setting(setting.name))?;
+    Some(scalar::value(word, &setting))
+}
+
 /// The names and values of a YAML, INI, env or properties file.
 pub fn entries(text: &str) -> impl Iterator<Item = (&str, &str)> {
     with_values(text, |setting| matches!(setting.place, Place::Line(_) | Place::Flow))

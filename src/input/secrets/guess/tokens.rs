@@ -29,10 +29,15 @@ const TOKEN_STARTS: [&str; 14] = [
 pub fn all(text: &str) -> impl Iterator<Item = &str> {
     let after = |start| text.split(start).skip(1).map(token);
     private_key_lines(text)
-        .chain(issued_tokens(text))
+        .chain(in_a_word(text))
         .chain(after("Bearer ").filter(|token| token.len() >= SHORTEST_BEARER_TOKEN))
         .chain(after("Basic ").filter(|token| is_encoded_login(token)))
-        .chain(after("hooks.slack.com/services/"))
+}
+
+/// Those that need no space around them.
+pub fn in_a_word(text: &str) -> impl Iterator<Item = &str> {
+    let hooks = text.contains('/').then(|| text.split("hooks.slack.com/services/").skip(1).map(token));
+    issued_tokens(text).chain(hooks.into_iter().flatten())
 }
 
 /// Whether it is `user:password` in base64, as in HTTP's basic authentication and a Docker config.
