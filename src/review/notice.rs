@@ -173,7 +173,12 @@ fn scope(answered_live: usize, other_stacks: usize) -> Message {
     };
     let answered = (answered_live > 0)
         .then(|| message![", except those of the ", count(answered_live, "change"), " that a live check answered for"]);
-    message!["This review judges what the apply breaks, not access, cost, or users outside ", searched, answered, "."]
+    message![
+        "This review judges what the apply breaks, not cost, security settings, or users outside ",
+        searched,
+        answered,
+        "."
+    ]
 }
 
 fn show_json(engine: Engine) -> Message {
