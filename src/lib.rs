@@ -19,6 +19,7 @@
 #![cfg_attr(target_arch = "wasm32", allow(dead_code))]
 
 mod graph;
+mod matching;
 mod sort;
 
 mod words;

@@ -1,5 +1,6 @@
 //! Works out the facts of the timeline: what is destroyed, what that takes along, and what it cuts off.
 
+use super::Enclosed;
 use super::order::Kind;
 use super::successors::successors;
 use super::timeline::{Absence, Fate, Timeline};
@@ -7,6 +8,7 @@ use super::{Analysis, Contents};
 use crate::catalog::{Role, Truth, conventions};
 use crate::plan::{Resource, ResourceId, Text, Value};
 use rustc_hash::FxHashSet;
+use std::cell::LazyCell;
 
 pub fn timeline(analysis: &Analysis) -> Timeline {
     let successors = successors(analysis, &analysis.twins);
@@ -45,7 +47,7 @@ fn is_renamed(analysis: &Analysis, old: ResourceId, new: ResourceId) -> bool {
 }
 
 fn taken_along(analysis: &Analysis) -> Vec<Absence> {
-    let contents = Contents::new(analysis);
+    let contents = LazyCell::new(|| Contents::new(analysis));
     let mut seen = FxHashSet::default();
     let mut absences = Vec::new();
     for by in analysis.doomed() {
@@ -53,8 +55,8 @@ fn taken_along(analysis: &Analysis) -> Vec<Absence> {
         if takes == Truth::No {
             continue;
         }
-        let (inside, certain) = contents.besides(by, &mut seen);
-        absences.extend(inside.iter().enumerate().map(|(position, inside)| Absence {
+        let Enclosed { objects, certain, .. } = contents.besides(by, &mut seen);
+        absences.extend(objects.iter().enumerate().map(|(position, inside)| Absence {
             object: inside.object,
             fate: Fate::TakenAlong,
             by,
@@ -76,7 +78,7 @@ fn cut_off(analysis: &Analysis, by: ResourceId) -> Vec<Absence> {
         analysis.roles(hold.holder).has(Role::Routes)
             && analysis.resource(hold.holder).action.updates()
             && analysis.is_use(hold)
-            && !analysis.still_holds(hold)
+            && !hold.is_kept
     });
     let absence = |object| {
         let gap = analysis.runs_before((by, Kind::Destroy), (object, Kind::Update));

@@ -1,6 +1,8 @@
 //! Finds the new objects that claim a name, a port or a range which another object has.
 
 use super::Analysis;
+use super::impact::{Group, GroupKey};
+use super::limits::KEPT_FOR_EACH;
 use super::limits::{Limit, MOST_NAMESAKES_COMPARED};
 use super::links::same_scope;
 use crate::catalog::{Truth, conventions};
@@ -32,13 +34,14 @@ pub fn clashes(analysis: &Analysis) -> Vec<Clash> {
         }
     }
     let mut found = Vec::from_iter(created.iter().filter_map(|&id| overlaps_itself(analysis, id)));
+    let comparisons = analysis.links.allowance(Limit::Namesakes, KEPT_FOR_EACH);
     for new in created {
         for (paths, owners) in by_kind.get(analysis.main_kind(new)).into_iter().flatten() {
             let Some(owners) = values_at(&analysis.resource(new).after, paths).and_then(|values| owners.get(&values))
             else {
                 continue;
             };
-            if owners.len() > MOST_NAMESAKES_COMPARED {
+            if owners.len() > MOST_NAMESAKES_COMPARED || !comparisons.grants(owners.len()) {
                 analysis.links.limits.note(Limit::Namesakes);
                 continue;
             }
@@ -50,6 +53,14 @@ pub fn clashes(analysis: &Analysis) -> Vec<Clash> {
 }
 
 impl Analysis {
+    /// [`Self::would_collide`] for any of a group. Many changes share one, so each is gone through once.
+    pub fn any_would_collide(&self, group: &Group) -> bool {
+        let known = self.colliding.borrow().get(&GroupKey(group.clone())).copied();
+        let collides = known.unwrap_or_else(|| group.iter().any(|&id| self.would_collide(id)));
+        self.colliding.borrow_mut().insert(GroupKey(group.clone()), collides);
+        collides
+    }
+
     /// Whether a replacement, if it were created first, would or might claim what the old object still has.
     pub fn would_collide(&self, id: ResourceId) -> bool {
         let resource = self.resource(id);
@@ -158,7 +169,7 @@ fn is_same_place(analysis: &Analysis, owner: ResourceId, new: ResourceId) -> boo
     let names_another = || {
         after.entries().iter().any(|(attribute, value)| {
             let is_pointer = ["_id", "_arn", "_name"].iter().any(|ending| attribute.ends_with(ending))
-                || analysis.links.holds.of(owner).iter().any(|hold| hold.path.root() == &**attribute);
+                || !analysis.links.holds.at(owner, attribute).is_empty();
             let differs = match value {
                 Value::Unknown => analysis.sets(new, attribute) != Some(false),
                 _ => !value.is_empty() && before.get(attribute) != value,

@@ -1,5 +1,6 @@
 //! The objects that the plan keeps, but that are inside a container.
 
+use super::limits::{Allowance, LISTED_FOR_EACH, Limit};
 use super::links::{Hold, HoldKind, handles, normal, same_scope};
 use super::{Analysis, manifests};
 use crate::catalog::{Relation, Truth, conventions};
@@ -50,19 +51,42 @@ pub struct Contents<'a> {
     analysis: &'a Analysis,
     /// Survivors whose ids nest, sorted, so that those under one id are together.
     nested: Vec<(Cow<'a, str>, ResourceId)>,
-    /// By the container's type.
+    /// By the container's type, and sorted by module.
     unplaced: FxHashMap<&'a str, Vec<(ResourceId, &'a Relation)>>,
+    /// Survivors that are given as manifests, by [`manifests::kind_stem`].
+    by_kind: FxHashMap<(&'a str, String), Vec<ResourceId>>,
+    /// Each unplaced object could be in each container.
+    allowance: Allowance<'a>,
+}
+
+/// All that is inside one container, and inside those in turn.
+#[derive(Default)]
+pub struct Enclosed<'a> {
+    pub objects: Vec<Inside<'a>>,
+    /// How many at the start of that list are certain.
+    pub certain: usize,
+    /// More could be inside than were looked at.
+    pub is_cut: bool,
 }
 
 impl<'a> Contents<'a> {
     pub fn new(analysis: &'a Analysis) -> Self {
-        let mut contents = Self { analysis, nested: Vec::new(), unplaced: FxHashMap::default() };
+        let mut contents = Self {
+            analysis,
+            nested: Vec::new(),
+            unplaced: FxHashMap::default(),
+            by_kind: FxHashMap::default(),
+            allowance: analysis.links.allowance(Limit::ListedObjects, LISTED_FOR_EACH),
+        };
         for id in analysis.managed().filter(|&id| analysis.resource(id).survives()) {
             let resource = analysis.resource(id);
             if let Some(own) = resource.before.first_text("id").map(normal)
                 && conventions().identity.nesting_ids.iter().any(|start| own.starts_with(start))
             {
                 contents.nested.push((own, id));
+            }
+            if let Some(kind) = manifests::kind_stem(resource) {
+                contents.by_kind.entry(kind).or_default().push(id);
             }
             for parent in analysis.entry(id).iter().flat_map(|entry| &entry.parents) {
                 let values = resource.before.select(&parent.by);
@@ -73,41 +97,45 @@ impl<'a> Contents<'a> {
             }
         }
         contents.nested.stable_sort();
+        for objects in contents.unplaced.values_mut() {
+            objects.stable_sort_by_key(|&(object, _)| analysis.resource(object).address.module());
+        }
         contents
     }
 
-    /// All that is inside `container` and inside those in turn, and how many at the start of that list are certain.
-    pub fn of(&self, container: ResourceId) -> (Vec<Inside<'a>>, usize) {
+    pub fn of(&self, container: ResourceId) -> Enclosed<'a> {
         self.besides(container, &mut FxHashSet::default())
     }
 
     /// Like `of`, but without what has been `seen` in other containers.
-    pub fn besides(&self, container: ResourceId, seen: &mut FxHashSet<ResourceId>) -> (Vec<Inside<'a>>, usize) {
-        let mut found = Vec::new();
+    pub fn besides(&self, container: ResourceId, seen: &mut FxHashSet<ResourceId>) -> Enclosed<'a> {
+        let mut found = Enclosed::default();
         seen.insert(container);
         // The certain ones go first, so that an object is not listed as possible when another way in is certain.
         self.spread(container, false, &mut found, seen);
-        let certain = found.len();
+        found.certain = found.objects.len();
         self.spread(container, true, &mut found, seen);
-        (found, certain)
+        found
     }
 
     fn spread(
         &self,
         outermost: ResourceId,
         with_possible: bool,
-        found: &mut Vec<Inside<'a>>,
+        found: &mut Enclosed<'a>,
         seen: &mut FxHashSet<ResourceId>,
     ) {
         let mut container = outermost;
         for next in 0.. {
             let mut direct = self.certainly_in(container);
             if with_possible {
-                direct.extend(self.possibly_in(container));
+                let (possible, is_whole) = self.possibly_in(container);
+                direct.extend(possible);
+                found.is_cut |= !is_whole;
             }
             let new = direct.into_iter().filter(|(object, _)| seen.insert(*object));
-            found.extend(new.map(|(object, how)| Inside { object, container, how }));
-            let Some(inside) = found.get(next) else { return };
+            found.objects.extend(new.map(|(object, how)| Inside { object, container, how }));
+            let Some(inside) = found.objects.get(next) else { return };
             container = inside.object;
         }
     }
@@ -120,9 +148,9 @@ impl<'a> Contents<'a> {
         let mut found = Vec::from_iter(holds.map(|hold| (hold.holder, Containment::Holds(hold))));
         found.extend(self.nested_in(id).into_iter().map(|object| (object, Containment::NestedId)));
         if manifests::is_definition(container) {
-            let is_defined =
-                |&object: &_| survives(object) && manifests::is_defined_by(analysis.resource(object), container);
-            found.extend(analysis.managed().filter(is_defined).map(|object| (object, Containment::Defined)));
+            let defined =
+                manifests::defined_stems(container).into_iter().filter_map(|kind| self.by_kind.get(&kind)).flatten();
+            found.extend(defined.map(|&object| (object, Containment::Defined)));
         }
         found
     }
@@ -138,19 +166,34 @@ impl<'a> Contents<'a> {
         from_first.iter().take_while(|(other, _)| other.starts_with(&prefix)).map(|&(_, object)| object).collect()
     }
 
-    fn possibly_in(&self, id: ResourceId) -> Vec<(ResourceId, Containment<'a>)> {
-        let Some(entry) = self.analysis.entry(id) else { return Vec::new() };
+    /// And whether all were looked at.
+    fn possibly_in(&self, id: ResourceId) -> (Vec<(ResourceId, Containment<'a>)>, bool) {
+        let entry = self.analysis.entry(id);
+        let Some((entry, all)) = entry.and_then(|entry| Some((entry, self.unplaced.get(entry.kind.as_str())?))) else {
+            return (Vec::new(), true);
+        };
         let container = self.analysis.resource(id);
         let module = container.address.module();
         let module_of = |object: ResourceId| self.analysis.resource(object).address.module();
-        let mut candidates = Vec::from_iter(self.unplaced.get(entry.kind.as_str()).into_iter().flatten());
-        candidates
-            .retain(|(object, _)| same_scope(&entry.scope, &container.before, &self.analysis.resource(*object).before));
+        let in_scope = |(mut candidates, is_whole): (Vec<(ResourceId, &'a Relation)>, bool)| {
+            candidates.retain(|(object, _)| {
+                same_scope(&entry.scope, &container.before, &self.analysis.resource(*object).before)
+            });
+            (candidates, is_whole)
+        };
+        let from_module = &all[all.partition_point(|&(object, _)| module_of(object) < module)..];
+        let near = in_scope(
+            self.allowance
+                .take(from_module.iter().copied().take_while(|(object, _)| module_of(*object).starts_with(module))),
+        );
         // A module that is repeated, or that has candidates of its own, most likely keeps to itself.
-        let has_own = !module.is_empty() && candidates.iter().any(|(object, _)| module_of(*object) == module);
-        if container.address.is_in_repeated_module() || has_own {
-            candidates.retain(|(object, _)| module_of(*object).starts_with(module));
-        }
-        candidates.into_iter().map(|&(object, relation)| (object, Containment::Unplaced(relation))).collect()
+        let has_own = near.0.iter().any(|(object, _)| module_of(*object) == module);
+        let (mut candidates, is_whole) = if module.is_empty() || container.address.is_in_repeated_module() || has_own {
+            near
+        } else {
+            in_scope(self.allowance.take(all.iter().copied()))
+        };
+        candidates.stable_sort_by_key(|(object, _)| *object);
+        (candidates.into_iter().map(|(object, relation)| (object, Containment::Unplaced(relation))).collect(), is_whole)
     }
 }

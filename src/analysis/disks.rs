@@ -3,6 +3,7 @@
 use super::Analysis;
 use crate::catalog::{Disks, Truth};
 use crate::plan::{Resource, ResourceId, Value};
+use rustc_hash::FxHashMap;
 
 /// A disk that leaves its machine.
 pub struct LeavingDisk<'a> {
@@ -35,9 +36,10 @@ impl Analysis {
         if !resource.action.destroys() && !has_new_list {
             return Vec::new();
         }
+        let new_disks = NewDisks::of(resource, layout);
         let mut leaving = Vec::new();
         for (position, before) in resource.before.get(&layout.list).items().iter().enumerate() {
-            let after = if has_new_list { successor(resource, layout, position, before) } else { None };
+            let after = if has_new_list { new_disks.successor(position, before) } else { None };
             let new_label = after.and_then(|after| after.first_text(layout.label_path()));
             let is_deleted = match after {
                 Some(after) if !is_marked(layout, after) => continue,
@@ -61,19 +63,46 @@ impl Analysis {
     }
 }
 
-/// The same disk in the machine's new list.
-fn successor<'a>(machine: &'a Resource, layout: &Disks, position: usize, disk: &Value) -> Option<&'a Value> {
-    let new = machine.after.get(&layout.list).items();
-    let with_same = |attribute: &str| {
-        let own = disk.first_text(attribute)?;
-        new.iter().find(|other| other.first_text(attribute) == Some(own))
-    };
-    // Plan text shows no key, but a disk on its way out keeps its place in the list.
-    let in_same_place = || {
-        let is_hidden = |other: &Value| machine.partial && other.find(layout.label_path()).is_none();
-        new.get(position).filter(|other| is_marked(layout, other) || is_hidden(other))
-    };
-    with_same(&layout.key).or_else(|| with_same(layout.label_path())).or_else(in_same_place)
+/// A machine's new list of disks.
+struct NewDisks<'a> {
+    machine: &'a Resource,
+    layout: &'a Disks,
+    /// The first with each key, and with each label.
+    by_mark: FxHashMap<(&'a str, &'a str), &'a Value>,
+}
+
+impl<'a> NewDisks<'a> {
+    fn of(machine: &'a Resource, layout: &'a Disks) -> Self {
+        let disks = machine.after.get(&layout.list).items().iter().rev();
+        Self {
+            machine,
+            layout,
+            by_mark: disks.flat_map(|disk| marks(layout, disk).map(move |mark| (mark, disk))).collect(),
+        }
+    }
+
+    /// The same disk as an old one.
+    fn successor(&self, position: usize, disk: &'a Value) -> Option<&'a Value> {
+        let Self { machine, layout, by_mark } = self;
+        // Plan text shows no key, but a disk on its way out keeps its place in the list.
+        let in_same_place = || {
+            let is_hidden = |other: &Value| machine.partial && other.find(layout.label_path()).is_none();
+            machine
+                .after
+                .get(&layout.list)
+                .items()
+                .get(position)
+                .filter(|other| is_marked(layout, other) || is_hidden(other))
+        };
+        marks(layout, disk).find_map(|mark| by_mark.get(&mark).copied()).or_else(in_same_place)
+    }
+}
+
+/// A disk's key and its label, each after its attribute.
+fn marks<'a>(layout: &'a Disks, disk: &'a Value) -> impl Iterator<Item = (&'a str, &'a str)> {
+    [&layout.key, layout.label_path()]
+        .into_iter()
+        .filter_map(|attribute| Some((attribute, disk.first_text(attribute)?)))
 }
 
 /// Whether the provider has labelled it as one that it will delete or detach.

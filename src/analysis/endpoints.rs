@@ -18,7 +18,10 @@ pub struct Endpoint<'a> {
 pub fn ending_endpoints(analysis: &Analysis, id: ResourceId) -> Vec<Endpoint<'_>> {
     let resource = analysis.resource(id);
     let roles = analysis.roles(id);
-    if !(roles.carry_load() || roles.hold_data()) || analysis.kept_by(id).is_some() {
+    if resource.action == Action::Unchanged
+        || !(roles.carry_load() || roles.hold_data())
+        || analysis.kept_by(id).is_some()
+    {
         return Vec::new();
     }
     let is_addressed = roles.has(Role::Serves)
@@ -33,8 +36,8 @@ pub fn ending_endpoints(analysis: &Analysis, id: ResourceId) -> Vec<Endpoint<'_>
     let mut found = Vec::new();
     resource.before.walk(&mut Path::default(), &mut |path, old| {
         let is_own =
-            path.keys().count() == 1 && analysis.sets(id, path.root()) != Some(true) || path.root() == "identity";
-        if !is_own || !conventions().identity.endpoints.end(path.last_key()) {
+            || path.keys().count() == 1 && analysis.sets(id, path.root()) != Some(true) || path.root() == "identity";
+        if !conventions().identity.endpoints.end(path.last_key()) || !is_own() {
             return;
         }
         let has_name_in_it =
@@ -55,8 +58,9 @@ pub fn ending_endpoints(analysis: &Analysis, id: ResourceId) -> Vec<Endpoint<'_>
 
 /// The host names, addresses and ids in a text.
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let words =
-        text.split(|c: char| !c.is_ascii_alphanumeric() && !".-".contains(c)).map(|word| word.trim_end_matches('.'));
+    let words = text
+        .split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '.' | '-'))
+        .map(|word| word.trim_end_matches('.'));
     words.filter(|word| word.len() >= SHORTEST_NAME && word.contains(|c: char| c == '.' || c.is_ascii_digit()))
 }
 

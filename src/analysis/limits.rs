@@ -1,7 +1,7 @@
 //! The bounds that keep an analysis fast on any plan. A bound that may have changed a result is noted here, and the
 //! review tells the user.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 
 /// How many of the objects that share one id a value is taken to hold.
@@ -20,6 +20,12 @@ pub const MOST_ELEMENT_PAIRS: usize = 10_000;
 pub const MOST_MATCHED_LINES: usize = 20_000;
 /// How many new resources of one type and name are compared with a deleted one. Past that, a match would be a guess.
 pub const MOST_RENAME_CANDIDATES: usize = 64;
+/// For each object of a plan, how many others the findings of one rule list in all. See [`Allowance`].
+pub const LISTED_FOR_EACH: usize = 5;
+/// The same for the root causes that are merged, and for the waits that are guessed.
+pub const KEPT_FOR_EACH: usize = 50;
+/// The same for pairs that are only compared.
+pub const COMPARED_FOR_EACH: usize = 250;
 /// How many pending changes and other reads are followed from a data source that is read late.
 pub const MOST_BEHIND_A_READ: usize = 100;
 
@@ -33,6 +39,10 @@ pub enum Limit {
     MatchedLines,
     RenameCandidates,
     BehindARead,
+    Roots,
+    GuessedWaits,
+    ComparedCauses,
+    ListedObjects,
 }
 
 impl Limit {
@@ -71,6 +81,22 @@ impl Limit {
                 "A data source waits for more than 100 changes. \
                  The command that applies them first names only the first 100, so plan again until the read is early."
             }
+            Self::Roots => {
+                "So many changes have so many different root causes that only some are given for each. \
+                 One edit may be told as several findings."
+            }
+            Self::GuessedWaits => {
+                "So many new resources could depend on so many others through locals that not all such waits were \
+                 assumed. Add the saved plan to get the exact order."
+            }
+            Self::ComparedCauses => {
+                "An attribute refers to so many changed resources that its values were not compared with theirs. \
+                 Each of them is given as an inferred cause."
+            }
+            Self::ListedObjects => {
+                "Many findings concern the same long list of objects, and only the first ones have it whole. \
+                 The others name a few, and may miss the rest."
+            }
         }
     }
 }
@@ -82,6 +108,12 @@ pub struct Limits {
 }
 
 impl Limits {
+    /// `each` pairs for each of a plan's `objects`, and enough besides that no small plan runs out.
+    pub fn allowance(&self, limit: Limit, each: usize, objects: usize) -> Allowance<'_> {
+        const BESIDES: usize = 400;
+        Allowance { limits: self, limit, left: Cell::new(each * (objects + BESIDES)) }
+    }
+
     pub fn note(&self, limit: Limit) {
         self.reached.borrow_mut().insert(limit);
     }
@@ -89,5 +121,44 @@ impl Limits {
     /// Each limit that was noted, once, in the order of [`Limit`].
     pub fn reached(&self) -> Vec<Limit> {
         self.reached.borrow().iter().copied().collect()
+    }
+}
+
+/// Bounds work that is per pair of objects, so that all of it together grows no faster than the plan.
+///
+/// With 1,000 guarded tables that each wait for the same 1,000 alarms, the first dozen findings list all the alarms and
+/// use the allowance up. Each later one lists [`Allowance::FREE`], and the limit is noted.
+pub struct Allowance<'a> {
+    limits: &'a Limits,
+    limit: Limit,
+    left: Cell<usize>,
+}
+
+impl Allowance<'_> {
+    /// This many pairs at a time are always granted, and cost nothing.
+    pub const FREE: usize = 8;
+
+    /// Spends `pairs`, if that many are left.
+    pub fn grants(&self, pairs: usize) -> bool {
+        match self.left.get().checked_sub(pairs.saturating_sub(Self::FREE)) {
+            Some(left) => self.left.set(left),
+            None => {
+                self.limits.note(self.limit);
+                return false;
+            }
+        }
+        true
+    }
+
+    /// As many of `items` as are granted, and whether that is all of them.
+    pub fn take<T>(&self, items: impl IntoIterator<Item = T>) -> (Vec<T>, bool) {
+        let mut items = items.into_iter();
+        let taken = Vec::from_iter(items.by_ref().take(self.left.get() + Self::FREE));
+        self.grants(taken.len());
+        let is_whole = items.next().is_none();
+        if !is_whole {
+            self.limits.note(self.limit);
+        }
+        (taken, is_whole)
     }
 }

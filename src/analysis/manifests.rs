@@ -1,6 +1,7 @@
 //! Kubernetes objects given as manifests, whose kind is a value and not a resource type.
 
 use crate::plan::Resource;
+use crate::sort::Sort;
 
 /// The API group and the kind.
 pub fn kind_of(resource: &Resource) -> Option<(&str, &str)> {
@@ -23,16 +24,26 @@ pub fn typed_kind(resource: &Resource) -> Option<String> {
     Some(typed)
 }
 
-/// Whether `object` is of the kind that `definition` defines, and so goes with it. A definition is named `PLURAL.GROUP`.
-pub fn is_defined_by(object: &Resource, definition: &Resource) -> bool {
+/// The API group, and what the plural of the kind starts with: `polic` for `Policy`.
+pub fn kind_stem(object: &Resource) -> Option<(&str, String)> {
+    kind_of(object).map(|(group, kind)| (group, stem(kind)))
+}
+
+fn stem(kind: &str) -> String {
+    kind.trim_end_matches('y').to_lowercase()
+}
+
+/// Each [`kind_stem`] that an object of this definition can have. A definition is named `PLURAL.GROUP`.
+pub fn defined_stems(definition: &Resource) -> Vec<(&str, String)> {
     let name = ["manifest.metadata.name", "name"].into_iter().find_map(|path| definition.before.first_text(path));
-    name.and_then(|name| name.split_once('.')).zip(kind_of(object)).is_some_and(
-        |((plural, group), (own_group, kind))| {
-            let stem = kind.trim_end_matches('y').to_lowercase();
-            own_group == group
-                && plural.strip_prefix(&stem).is_some_and(|ending| matches!(ending, "s" | "es" | "ies" | "ys"))
-        },
-    )
+    let Some((plural, group)) = name.and_then(|name| name.split_once('.')) else { return Vec::new() };
+    let by_plural =
+        ["s", "es", "ies", "ys"].into_iter().filter_map(|ending| plural.strip_suffix(ending)).map(String::from);
+    let declared = definition.before.first_text("manifest.spec.names.kind").map(stem);
+    let mut stems = Vec::from_iter(by_plural.chain(declared).map(|stem| (group, stem)));
+    stems.stable_sort();
+    stems.dedup();
+    stems
 }
 
 pub fn is_definition(resource: &Resource) -> bool {

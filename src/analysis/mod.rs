@@ -26,7 +26,7 @@ mod users;
 pub mod veil;
 mod workspace;
 
-pub use contents::{Containment, Contents, Inside};
+pub use contents::{Containment, Contents, Enclosed, Inside};
 pub use disks::LeavingDisk;
 pub use shifts::{Shift, around_index, index_of};
 pub use twins::{Pairing, Twins};
@@ -37,11 +37,15 @@ use crate::catalog::{Entries, Truth};
 use crate::plan::{PerResource, Plan, Resource, ResourceId};
 use claims::Clash;
 use diff::{Difference, all_differences};
+use impact::GroupKey;
 use impact::{Group, Origin};
+use limits::{KEPT_FOR_EACH, Limit};
 use links::{Hold, Links};
 use moved_modules::ModuleMove;
+use objects::Destroy;
 use order::{Kind, Order, Reach};
 use rustc_hash::FxHashMap;
+use std::cell::RefCell;
 use std::rc::Rc;
 use timeline::Timeline;
 use veil::Veil;
@@ -74,6 +78,10 @@ pub struct Analysis {
     pub edit_of: PerResource<ResourceId>,
     /// By what is held.
     traced: FxHashMap<ResourceId, Vec<Hold>>,
+    /// What each destroy comes to, in the order of the objects.
+    destroys: Vec<(ResourceId, Destroy)>,
+    /// The answers of [`Self::any_would_collide`] so far.
+    colliding: RefCell<FxHashMap<GroupKey, bool>>,
     reach: Reach,
     certain_reach: Reach,
 }
@@ -91,11 +99,12 @@ impl Analysis {
         let telling = |all: &Vec<Difference>| all.iter().filter(|edit| !edit.may_be_a_default()).cloned().collect();
         let differences: PerResource<_> = all_differences.iter().map(telling).collect();
         let origins = impact::origins(&links, &differences);
+        let roots = impact::roots(&origins, &links.allowance(Limit::Roots, KEPT_FOR_EACH));
         let traced = users::traced_holds(&links, &origins);
         let reach = Reach::new(&order, false);
         let certain_reach = Reach::new(&order, true);
         let mut analysis = Self {
-            roots: impact::roots(&origins),
+            roots,
             twins: Vec::new(),
             moved_modules: FxHashMap::default(),
             shifts: Vec::new(),
@@ -112,10 +121,13 @@ impl Analysis {
             differences,
             origins,
             traced,
+            destroys: Vec::new(),
+            colliding: RefCell::default(),
             reach,
             certain_reach,
         };
         // Each of these asks questions of all that comes before it.
+        analysis.destroys = objects::destroys(&analysis);
         analysis.twins = twins::twins(&analysis);
         analysis.moved_modules = moved_modules::moved_modules(&analysis);
         analysis.shifts = shifts::shifts(&analysis);

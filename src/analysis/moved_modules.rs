@@ -24,10 +24,14 @@ pub fn moved_modules(analysis: &Analysis) -> FxHashMap<ResourceId, ModuleMove> {
     let mut sorted = Vec::from_iter(analysis.plan.managed().map(|(id, resource)| (resource.address.as_str(), id)));
     sorted.stable_sort();
     let checker = Checker { analysis, sorted, taken: new_of.values().copied().collect(), new_of };
-    let mut tried = FxHashSet::default();
+    // A module that moves whole goes to one place, and Terraform refuses two moves to the same.
+    let (mut tried_from, mut tried_to) = (FxHashSet::default(), FxHashSet::default());
     for twins in sure {
         for candidate in candidates(&analysis.resource(twins.old).address, &analysis.resource(twins.new).address) {
-            if !moves.contains_key(&twins.old) && tried.insert(candidate.clone()) {
+            if !moves.contains_key(&twins.old)
+                && tried_from.insert(candidate.from.clone())
+                && tried_to.insert(candidate.to.clone())
+            {
                 moves.extend(
                     checker.objects_moved_by(&candidate).into_iter().flatten().map(|id| (id, candidate.clone())),
                 );

@@ -6,6 +6,22 @@ use crate::catalog::{Condition, Data, Entry, Guard, Role, Roles, Severity, Truth
 use crate::plan::config::{ModuleId, Source};
 use crate::plan::{Action, Reason, Resource, ResourceId, Text, Value};
 
+#[derive(PartialEq)]
+pub enum Destroy {
+    Tried,
+    /// The object only leaves the state, or a guard refuses the delete.
+    Averted,
+}
+
+/// Nearly every rule starts from these, so their conditions are tested once.
+pub fn destroys(analysis: &Analysis) -> Vec<(ResourceId, Destroy)> {
+    let destroy = |id| {
+        let is_averted = analysis.find_kept_by(id).is_some() || analysis.find_guard(id).is_some();
+        (id, if is_averted { Destroy::Averted } else { Destroy::Tried })
+    };
+    analysis.managed().filter(|&id| analysis.resource(id).action.destroys()).map(destroy).collect()
+}
+
 impl Analysis {
     pub fn resource(&self, id: ResourceId) -> &Resource {
         &self.plan.resources[id]
@@ -41,7 +57,7 @@ impl Analysis {
 
     /// The objects that the plan says it destroys.
     pub fn destroys(&self) -> impl Iterator<Item = ResourceId> {
-        self.managed().filter(|&id| self.resource(id).action.destroys())
+        self.destroys.iter().map(|&(id, _)| id)
     }
 
     pub fn updates(&self) -> impl Iterator<Item = ResourceId> {
@@ -50,7 +66,7 @@ impl Analysis {
 
     /// The objects that a delete will really be tried on: not dropped from state, and not guarded.
     pub fn doomed(&self) -> impl Iterator<Item = ResourceId> {
-        self.destroys().filter(|&id| self.kept_by(id).is_none() && self.guard(id).is_none())
+        self.destroys.iter().filter(|(_, destroy)| *destroy == Destroy::Tried).map(|&(id, _)| id)
     }
 
     /// Tests the values before the change, since a delete acts on state.
@@ -71,8 +87,9 @@ impl Analysis {
             return Some(config.provider(module, block.providers.first().map_or(provider, |name| name)));
         }
         let declared = &config.modules.get(ModuleId::ROOT)?.body.providers;
+        let alias_start = Text::from(format!("{provider}."));
         let has_aliases =
-            || declared.keys().any(|name| name.strip_prefix(provider).is_some_and(|rest| rest.starts_with('.')));
+            || declared.range(alias_start.clone()..).next().is_some_and(|(name, _)| name.starts_with(&*alias_start));
         match &resource.provider_alias {
             Some(alias) => Some((ModuleId::ROOT, format!("{provider}.{alias}").into())),
             None => (config.source != Source::Absent || !has_aliases()).then(|| (ModuleId::ROOT, provider.into())),
@@ -95,12 +112,24 @@ impl Analysis {
 
     /// The setting by which its destroy only drops it from state.
     pub fn kept_by(&self, id: ResourceId) -> Option<&Condition> {
+        if self.is_doomed(id) { None } else { self.find_kept_by(id) }
+    }
+
+    fn find_kept_by(&self, id: ResourceId) -> Option<&Condition> {
         let mut conditions = self.entry_and_conventions(id).flat_map(|entry| &entry.kept);
         conditions.find(|condition| self.test(id, condition) == Truth::Yes)
     }
 
     /// The guard that will refuse its delete.
     pub fn guard(&self, id: ResourceId) -> Option<&Guard> {
+        if self.is_doomed(id) { None } else { self.find_guard(id) }
+    }
+
+    fn is_doomed(&self, id: ResourceId) -> bool {
+        self.destroys.binary_search_by_key(&id, |&(own, _)| own).is_ok_and(|at| self.destroys[at].1 == Destroy::Tried)
+    }
+
+    fn find_guard(&self, id: ResourceId) -> Option<&Guard> {
         let mut guards = self.entry_and_conventions(id).flat_map(|entry| &entry.guards);
         guards.find(|guard| self.test(id, &guard.when) == Truth::Yes)
     }

@@ -117,9 +117,10 @@ fn shift(analysis: &Analysis, counted: &str, inside: &str, members: Vec<Resource
         table.fill(id, &analysis.resource(id).before, &mut Path::default(), Column::add_old);
         table.fill(id, &analysis.resource(id).after, &mut Path::default(), Column::add_new);
     }
+    let forcing = FxHashSet::from_iter(&analysis.resource(example).replace_paths);
     let merit = |column: &Column<'_>, takers: &[ResourceId]| {
         let is_name = column.path.is(analysis.name_path(example));
-        let forces = analysis.resource(example).replace_paths.contains(column.path);
+        let forces = forcing.contains(column.path);
         (is_name, forces, takers.len(), Reverse(column.position))
     };
     let shifted =

@@ -2,9 +2,10 @@
 
 use super::Analysis;
 use super::impact::{Cause, Origin};
-use super::links::{Hold, HoldKind, Links, normal, words_of};
+use super::links::kept;
+use super::links::{Hold, HoldKind, Links};
 use crate::catalog::{InUse, Label, Role, conventions};
-use crate::plan::{Action, Path, PerResource, ResourceId, Step, Value};
+use crate::plan::{Path, PerResource, ResourceId, Step};
 use crate::sort::Sort;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
@@ -36,8 +37,8 @@ impl Analysis {
         let held = self.resource(hold.held);
         // A network lists its subnets, and a disk its users: there the dependency runs the other way.
         let points_back = || {
-            let is_inside_holder = |back: &Hold| back.held == hold.holder && back.kind == HoldKind::Inside;
-            held.depends_on(holder) || self.links.holds.of(hold.held).iter().any(is_inside_holder)
+            held.depends_on(holder)
+                || self.links.holds.between(hold.held, hold.holder).any(|back| back.kind == HoldKind::Inside)
         };
         let is_named = match hold.kind {
             HoldKind::Name | HoldKind::Use => true,
@@ -59,17 +60,6 @@ impl Analysis {
         let is_policy = (roles.has(Role::Permits) || hold.path.keys().any(|key| key.contains("policy")))
             && !self.roles(hold.held).has(Role::Configures);
         !(only_looks || is_policy || roles.has(Role::Artifact)) && Label::of(&hold.path).is_none()
-    }
-
-    /// Whether the holder's new values still have what it held.
-    pub fn still_holds(&self, hold: &Hold) -> bool {
-        let holder = self.resource(hold.holder);
-        let id = self.resource(hold.held).before.first_text(hold.attribute).filter(|_| hold.kind == HoldKind::Mention);
-        let mentions = |leaf: &Value| {
-            leaf.as_str().zip(id).is_some_and(|(text, id)| words_of(text).any(|word| normal(word) == normal(id)))
-        };
-        holder.action == Action::Forget
-            || holder.after.get(hold.path.root()).any(&mut |leaf| *leaf == hold.value || mentions(leaf))
     }
 
     /// Whether an expression of the holder sets the attribute. One that none sets only mirrors the platform.
@@ -98,9 +88,15 @@ fn traced_hold(links: &Links, holder: ResourceId, cause: &Cause) -> Option<Hold>
         && links.plan.resources[held].action.destroys()
         && !value.is_empty()
         && resource.after.get(&cause.to).has_unknown()
-        && links.holds.of(holder).iter().all(|hold| hold.held != held);
+        && links.holds.between(holder, held).next().is_none();
+    if !is_new {
+        return None;
+    }
     let path = Path(vec![Step::Key(cause.to.clone())]);
-    is_new.then(|| Hold { holder, held, path, value: value.clone(), attribute, kind: HoldKind::Mention })
+    let mut hold =
+        Hold { holder, held, path, value: value.clone(), attribute, kind: HoldKind::Mention, is_kept: false };
+    kept::mark(std::slice::from_mut(&mut hold), &links.plan);
+    Some(hold)
 }
 
 /// The resources that let go of one object in this plan. Some of them, such as a volume attachment, are what joins
@@ -117,6 +113,8 @@ struct Joined<'a> {
     objects: FxHashSet<ResourceId>,
     /// The blocks that they depend on, each with the attachment that does if there is only one.
     blocks: FxHashMap<&'a str, Option<ResourceId>>,
+    /// The attachments that have more of either than the object has holders. Asking those each time is less work.
+    large: Vec<ResourceId>,
 }
 
 impl<'a> Attachments<'a> {
@@ -128,19 +126,32 @@ impl<'a> Attachments<'a> {
     pub fn detach(&self, holder: ResourceId) -> bool {
         let joined = self.joined.get_or_init(|| self.index());
         let block = self.analysis.resource(holder).address.block();
-        joined.objects.contains(&holder) || joined.blocks.get(block).is_some_and(|only| *only != Some(holder))
+        let joins = |&attachment: &ResourceId| {
+            self.analysis.links.holds.between(attachment, holder).next().is_some()
+                || (attachment != holder
+                    && self.analysis.resource(attachment).depends_on(self.analysis.resource(holder)))
+        };
+        joined.objects.contains(&holder)
+            || joined.blocks.get(block).is_some_and(|only| *only != Some(holder))
+            || joined.large.iter().any(joins)
     }
 
     fn index(&self) -> Joined<'a> {
         let analysis = self.analysis;
         let lets_go = |hold: &&Hold| {
             let holder = analysis.resource(hold.holder);
-            holder.is_touched() && (holder.action.destroys() || !analysis.still_holds(hold))
+            holder.is_touched() && (holder.action.destroys() || !hold.is_kept)
         };
         let mut joined = Joined::default();
         for hold in first_of_each_holder(analysis.links.holds.on(self.held).filter(lets_go)) {
-            joined.objects.extend(analysis.links.holds.of(hold.holder).iter().map(|other| other.held));
-            for block in analysis.resource(hold.holder).stored.as_deref().unwrap_or_default() {
+            let holds = analysis.links.holds.of(hold.holder);
+            let blocks = analysis.resource(hold.holder).stored.as_deref().unwrap_or_default();
+            if holds.len().max(blocks.len()) > analysis.links.holds.on(self.held).len() {
+                joined.large.push(hold.holder);
+                continue;
+            }
+            joined.objects.extend(holds.iter().map(|other| other.held));
+            for block in blocks {
                 joined.blocks.entry(block).and_modify(|only| *only = None).or_insert(Some(hold.holder));
             }
         }

@@ -8,12 +8,17 @@ use aho_corasick::nfa::noncontiguous::NFA;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::cell::RefCell;
 use std::rc::Rc;
 
 pub struct Veil {
     masks: Rc<Masks>,
     /// Most plans have no finding, and never need it.
     reverse: OnceCell<Reverse>,
+    /// Whether any list or map is marked as a whole.
+    has_marked_collections: bool,
+    /// Whether an object has one at a dotted path, as far as that has been asked.
+    marked_at: RefCell<FxHashMap<(*const Resource, String), bool>>,
 }
 
 struct Reverse {
@@ -60,7 +65,8 @@ fn add_parts(stand_in: &Value, shown: &Value, values: &mut FxHashMap<Value, Valu
 
 impl Veil {
     pub fn new(masks: &Rc<Masks>) -> Self {
-        Self { masks: masks.clone(), reverse: OnceCell::new() }
+        let has_marked_collections = masks.values.values().any(|stand_in| stand_in.as_scalar().is_none());
+        Self { masks: masks.clone(), reverse: OnceCell::new(), has_marked_collections, marked_at: RefCell::default() }
     }
 
     pub fn hides_nothing(&self) -> bool {
@@ -86,18 +92,30 @@ impl Veil {
 
     /// Masks the keys in an attribute's path, and ends it where it enters a marked list or map of one of `objects`.
     pub fn path(&self, text: &str, objects: &[&Resource]) -> String {
+        if !self.has_marked_collections {
+            return self.keys(text).into();
+        }
         let mut parts = segments(text).unwrap_or_default();
         let names = Vec::from_iter(parts.iter().map(|(name, _)| *name));
-        let sides = Vec::from_iter(objects.iter().flat_map(|object| [&object.before, &object.after]));
-        let is_marked = |&last: &usize| {
-            let dotted = names[..=last].join(".");
-            let mut values = sides.iter().flat_map(|side| side.select(&dotted)).flat_map(Value::spread);
-            values.any(|value| self.masks.values.get(value).is_some_and(|stand_in| stand_in.as_scalar().is_none()))
-        };
+        let is_marked = |&last: &usize| objects.iter().any(|object| self.is_marked(object, names[..=last].join(".")));
         let Some(last) = (0..names.len()).find(is_marked) else { return self.keys(text).into() };
         parts.truncate(last + 1);
         parts[last].1 = "";
         self.keys(&Vec::from_iter(parts.iter().map(|(name, key)| format!("{name}{key}"))).join(".")).into()
+    }
+
+    fn is_marked(&self, object: &Resource, dotted: String) -> bool {
+        let is_collection = |value: &Value| {
+            matches!(value, Value::Secret(_))
+                && self.masks.values.get(value).is_some_and(|stand_in| stand_in.as_scalar().is_none())
+        };
+        *self.marked_at.borrow_mut().entry((object, dotted)).or_insert_with_key(|(_, dotted)| {
+            [&object.before, &object.after]
+                .into_iter()
+                .flat_map(|side| side.select(dotted))
+                .flat_map(Value::spread)
+                .any(is_collection)
+        })
     }
 
     /// Masks a value of one of `objects`, or a part of one.

@@ -43,10 +43,10 @@ impl Condition {
 
 impl Test {
     fn run(&self, object: &Value, partial: bool, provider: Option<&Value>) -> Truth {
-        let (values, partial) = match self.path.strip_prefix("provider.") {
+        let (holder, path, partial) = match self.path.strip_prefix("provider.") {
             // A default depends on the provider's version, which a plan does not give.
-            Some(path) => (provider.map_or_else(Vec::new, |provider| provider.select(path)), true),
-            None => (object.select(&self.path), partial),
+            Some(path) => (provider.unwrap_or(&Value::Null), path, true),
+            None => (object, self.path.as_str(), partial),
         };
         let one = |value: &Value| match (value, &self.equals) {
             (Value::Unknown | Value::Secret(_) | Value::Masked(..), Some(_)) | (Value::Unknown, None) => {
@@ -56,7 +56,9 @@ impl Test {
             (_, Some(expected)) => (*value != Value::Null && value.to_string() == *expected).into(),
             (_, None) => (!value.is_unset()).into(),
         };
-        let truth = values.into_iter().map(one).max().unwrap_or(if partial { Truth::Undecided } else { Truth::No });
+        let mut truth = None;
+        holder.visit_at(path, &mut |value| truth = truth.max(Some(one(value))));
+        let truth = truth.unwrap_or(if partial { Truth::Undecided } else { Truth::No });
         if self.negated { !truth } else { truth }
     }
 }

@@ -27,7 +27,8 @@ pub fn say(message: &str) {
 }
 
 pub fn print(result: &str) -> Result<(), Stop> {
-    let mut out = anstream::stdout().lock();
+    // A result has colour only where that is wanted, so none needs to be taken out.
+    let mut out = anstream::AutoStream::always(std::io::stdout().lock());
     match out.write_all(result.as_bytes()).and_then(|()| out.flush()) {
         // A reader such as `head` has had enough.
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {

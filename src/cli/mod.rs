@@ -59,7 +59,10 @@ fn run(command: Command, site: Site<'static>) -> Result<(), Stop> {
             if let Some(file) = outputs {
                 outputs::append(&file, &review)?;
             }
-            gate.check(&review)
+            let verdict = gate.check(&review);
+            // The process ends here, and freeing a large plan value by value takes a twentieth of its time.
+            std::mem::forget((review, parcel));
+            verdict
         }
         Command::Link { plans, base_url, max_length, no_values } => {
             links::run(&plans, &base_url, max_length, !no_values)

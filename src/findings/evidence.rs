@@ -104,8 +104,10 @@ impl Edit {
 fn brief(whole: &Value) -> Message {
     let line = match whole {
         Value::Map(entries) => {
-            Value::Map(entries.iter().filter(|(_, item)| !item.is_unset()).cloned().collect()).to_string()
+            Value::Map(entries.iter().filter(|(_, item)| !item.is_unset()).take(BRIEF).cloned().collect()).to_string()
         }
+        // Thousands of findings can quote one long text.
+        Value::Text(text) => quoted(&clip(text, BRIEF)),
         _ => whole.to_string(),
     };
     value(clip(&line, BRIEF))

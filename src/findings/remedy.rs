@@ -95,15 +95,15 @@ impl Remedy {
 
     /// Takes in those of `others` that it can.
     pub fn absorb(&mut self, others: impl IntoIterator<Item = Self>) {
-        for other in others {
-            match (self.can_absorb(&other), &mut *self, other) {
-                (true, Self::Moved { moves, keyed_by_values }, Self::Moved { moves: more, keyed_by_values: also }) => {
+        for other in Vec::from_iter(others.into_iter().filter(|other| self.can_absorb(other))) {
+            match (&mut *self, other) {
+                (Self::Moved { moves, keyed_by_values }, Self::Moved { moves: more, keyed_by_values: also }) => {
                     moves.extend(more);
                     *keyed_by_values |= also;
                 }
-                (true, Self::Removed { blocks }, Self::Removed { blocks: more })
-                | (true, Self::Lifecycle { blocks, .. }, Self::Lifecycle { blocks: more, .. }) => blocks.extend(more),
-                (true, Self::Commands { commands, .. }, Self::Commands { commands: more, .. }) if *commands != more => {
+                (Self::Removed { blocks }, Self::Removed { blocks: more })
+                | (Self::Lifecycle { blocks, .. }, Self::Lifecycle { blocks: more, .. }) => blocks.extend(more),
+                (Self::Commands { commands, .. }, Self::Commands { commands: more, .. }) if *commands != more => {
                     commands.extend(more)
                 }
                 _ => {}

@@ -1,11 +1,10 @@
 //! Finds the words that differ between two long values, so that a change is seen without reading both.
 
-use similar::DiffTag;
-use similar::algorithms::{Capture, Replace, myers};
+use crate::matching::{Run, runs};
 
 /// Values up to this long are taken in at a glance.
 const SHORT_BYTES: usize = 40;
-/// Matching is quadratic at worst. With more words than this between the first change and the last, all those count.
+/// With more words than this between the first change and the last, all those count.
 const MOST_MATCHED_WORDS: usize = 2000;
 /// How much of an unchanged stretch shows next to a change.
 const CONTEXT_BYTES: usize = 24;
@@ -29,27 +28,14 @@ pub fn changed_words<'a>(old: &'a str, new: &'a str) -> Option<[Vec<Piece<'a>>; 
     let bounds = texts.map(word_bounds);
     let [old_words, new_words] =
         [0, 1].map(|side| Vec::from_iter(bounds[side].windows(2).map(|ends| &texts[side][ends[0]..ends[1]])));
-    let head = old_words.iter().zip(&new_words).take_while(|(a, b)| a == b).count();
-    let tail = old_words[head..].iter().rev().zip(new_words[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-    let (old_middle, new_middle) = (head..old_words.len() - tail, head..new_words.len() - tail);
-
-    let mut runs = vec![(DiffTag::Equal, 0..head, 0..head)];
-    if old_middle.len() + new_middle.len() > MOST_MATCHED_WORDS {
-        runs.push((DiffTag::Replace, old_middle.clone(), new_middle.clone()));
-    } else {
-        let mut edits = Replace::new(Capture::new());
-        let Ok(()) = myers::diff(&mut edits, &old_words, old_middle.clone(), &new_words, new_middle.clone());
-        runs.extend(edits.into_inner().ops().iter().map(|edit| edit.as_tag_tuple()));
-    }
-    runs.push((DiffTag::Equal, old_middle.end..old_words.len(), new_middle.end..new_words.len()));
 
     let mut sides = [Vec::new(), Vec::new()];
     let mut shared = 0;
-    for (tag, in_old, in_new) in runs {
+    for Run { is_same, old: in_old, new: in_new } in runs(&old_words, &new_words, MOST_MATCHED_WORDS) {
         for (side, words) in [in_old, in_new].into_iter().enumerate().filter(|(_, words)| !words.is_empty()) {
             let text = &texts[side][bounds[side][words.start]..bounds[side][words.end]];
-            shared += if tag == DiffTag::Equal { text.len() } else { 0 };
-            sides[side].push(if tag == DiffTag::Equal { Piece::Same(text) } else { Piece::Changed(text) });
+            shared += if is_same { text.len() } else { 0 };
+            sides[side].push(if is_same { Piece::Same(text) } else { Piece::Changed(text) });
         }
     }
     (3 * shared >= old.len() + new.len()).then_some(sides)

@@ -1,5 +1,6 @@
 //! Keeps text from a plan from acting as anything but text.
 
+use crate::sort::Sort;
 use crate::words::{Message, PartKind};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use std::borrow::Cow;
@@ -27,19 +28,24 @@ fn written_out(c: char) -> String {
 
 /// For each CI workflow command in a line, in order, the position of one character that it cannot do without.
 fn workflow_triggers(line: &str) -> Vec<usize> {
-    let is_trigger = |&(at, sign): &(usize, &str)| {
-        let (before, after) = (&line[..at], &line[at + 1..]);
-        if sign == "#" {
-            // GitHub's older form, Azure's and TeamCity's are found anywhere in a line.
-            let follows = |name: &&str| after.get(..name.len()).is_some_and(|own| own.eq_ignore_ascii_case(name));
-            return before.ends_with('#') && ["[", "vso[", "teamcity["].iter().any(follows);
-        }
-        let is_gitlab = before.ends_with("section_start") || before.ends_with("section_end");
-        let is_github =
-            after.strip_prefix(':').is_some_and(|name| !is_rest_of_ipv6(name)) && before.trim_end().is_empty();
-        is_gitlab || is_github
+    // GitHub's older form, Azure's and TeamCity's are found anywhere in a line.
+    let is_command = |&at: &usize| {
+        let follows =
+            |name: &&str| line.get(at + 1..at + 1 + name.len()).is_some_and(|own| own.eq_ignore_ascii_case(name));
+        line[..at].ends_with('#') && ["[", "vso[", "teamcity["].iter().any(follows)
     };
-    line.match_indices(['#', ':']).filter(is_trigger).map(|(at, _)| at).collect()
+    let mut triggers = Vec::from_iter(memchr::memchr_iter(b'#', line.as_bytes()).filter(is_command));
+    if line.contains("section_") {
+        for gitlab in ["section_start:", "section_end:"] {
+            triggers.extend(line.match_indices(gitlab).map(|(at, _)| at + gitlab.len() - 1));
+        }
+    }
+    let unindented = line.trim_start();
+    if unindented.strip_prefix("::").is_some_and(|name| !is_rest_of_ipv6(name)) {
+        triggers.push(line.len() - unindented.len());
+    }
+    triggers.stable_sort();
+    triggers
 }
 
 /// As in `::/0`, `::1` and `::ffff:10.0.0.1`.
@@ -52,7 +58,9 @@ fn without_controls(text: &str) -> Cow<'_, str> {
     let acts = |c: char| {
         c.is_control() || matches!(c, '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    if !text.contains(acts) {
+    // A report can be many megabytes, and testing its bytes a block at a time is far quicker than its characters.
+    let is_plain = |block: &[u8]| block.iter().fold(true, |is_plain, byte| is_plain & matches!(byte, b' '..=b'~'));
+    if text.as_bytes().chunks(64).all(is_plain) || !text.contains(acts) {
         return text.into();
     }
     let mut shown = String::with_capacity(text.len());

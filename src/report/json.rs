@@ -1,6 +1,7 @@
 //! The review as JSON. These types are the format, and the core's own types never are: programs depend on the fields,
 //! so add freely, but never rename or remove one.
 
+use super::names::Names;
 use crate::analysis::diff::{self, LineKind, RowKind};
 use crate::analysis::order::{self, OperationId};
 use crate::analysis::timeline::{self, Fate};
@@ -9,6 +10,8 @@ use crate::findings::{self, Involvement, Waiver};
 use crate::plan::{ExtraKind, ResourceId};
 use crate::review::{Basis, Change, ForeignLane, Notice, PlanReview, Review};
 use serde::Serialize;
+use std::borrow::Cow;
+use std::cell::RefCell;
 
 pub fn render(review: &Review) -> String {
     let unused = review.unused().map(|unused| Unused {
@@ -19,19 +22,37 @@ pub fn render(review: &Review) -> String {
     let notices = review.notices();
     let report = Report {
         schema: 1,
-        plans: review.plans.iter().map(|plan| Plan::of(plan, &notices)).collect(),
+        plans: Streamed::new(review.plans.iter().map(|plan| Plan::of(plan, &notices))),
         unused: unused.collect(),
         states: review.states.iter().map(|state| State { name: &state.name, objects: state.objects }).collect(),
     };
-    let json = serde_json::to_string(&report).expect("plain data always serialises");
+    let mut json = serde_json::to_string(&report).expect("plain data always serialises");
     // JSON needs no escape for the characters that reorder text, but a terminal acts on them.
-    format!("{}\n", super::printable(&json))
+    if let Cow::Owned(escaped) = super::printable(&json) {
+        json = escaped;
+    }
+    json + "\n"
+}
+
+/// A list whose items are made while it is written, so that a large plan's are never all in memory.
+struct Streamed<'a, T>(RefCell<Box<dyn Iterator<Item = T> + 'a>>);
+
+impl<'a, T> Streamed<'a, T> {
+    fn new(items: impl Iterator<Item = T> + 'a) -> Self {
+        Self(RefCell::new(Box::new(items)))
+    }
+}
+
+impl<T: Serialize> Serialize for Streamed<'_, T> {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(&mut *self.0.borrow_mut())
+    }
 }
 
 #[derive(Serialize)]
 struct Report<'a> {
     schema: u32,
-    plans: Vec<Plan<'a>>,
+    plans: Streamed<'a, Plan<'a>>,
     unused: Vec<Unused<'a>>,
     states: Vec<State<'a>>,
 }
@@ -66,10 +87,10 @@ struct Plan<'a> {
     notices: Vec<String>,
     masked_by_guess: usize,
     unknown_types: &'a [String],
-    resources: Vec<Resource<'a>>,
-    operations: Vec<Operation<'a>>,
+    resources: Streamed<'a, Resource<'a>>,
+    operations: Streamed<'a, Operation<'a>>,
     timeline: Vec<Lane<'a>>,
-    findings: Vec<Finding<'a>>,
+    findings: Streamed<'a, Finding<'a>>,
     drift: Vec<Drift<'a>>,
     outputs: Vec<Row>,
     failed_checks: Vec<Extra<'a>>,
@@ -102,6 +123,8 @@ struct Resource<'a> {
     location: Option<&'a str>,
     forces_replacement: &'a [String],
     root_causes: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    more_root_causes: Option<usize>,
     caused_by: Vec<Cause<'a>>,
     tags_only: bool,
     changes: Vec<Row>,
@@ -110,6 +133,8 @@ struct Resource<'a> {
 #[derive(Serialize)]
 struct Cause<'a> {
     addresses: Vec<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    more_addresses: Option<usize>,
     from: &'a str,
     to: &'a str,
     forces: bool,
@@ -181,7 +206,7 @@ struct Finding<'a> {
     message: String,
     at_apply: String,
     evidence: Vec<Evidence<'a>>,
-    /// The advice, the steps, what remains and the snippet, a line or more each.
+
     fix: String,
     fix_steps: Vec<String>,
     remains: String,
@@ -250,6 +275,7 @@ impl<'a> Plan<'a> {
             message: live.message.to_string(),
         });
         let lanes = plan.timeline.lanes().iter().map(|lane| Lane::of(plan, lane));
+        let mut names = Names::new(plan);
         let crate::review::Totals { add, change, destroy, import, forget, moved, unknown } = plan.totals();
         Self {
             name: &plan.name,
@@ -271,10 +297,10 @@ impl<'a> Plan<'a> {
             notices: shared.iter().chain(&plan.notices()).map(|notice| notice.message().to_string()).collect(),
             masked_by_guess: plan.masked_by_guess,
             unknown_types: &plan.unjudged_types,
-            resources: plan.touched().map(|(_, change)| Resource::of(plan, change)).collect(),
-            operations: plan.order.operations.keys().map(|id| Operation::of(plan, id)).collect(),
+            resources: Streamed::new(plan.touched().map(move |(_, change)| Resource::of(change, &mut names))),
+            operations: Streamed::new(plan.order.operations.keys().map(|id| Operation::of(plan, id))),
             timeline: lanes.chain(plan.foreign_lanes().iter().map(|lane| Lane::of_foreign(plan, lane))).collect(),
-            findings: plan.findings.iter().map(|finding| Finding::of(plan, finding)).collect(),
+            findings: Streamed::new(plan.findings.iter().map(|finding| Finding::of(plan, finding))),
             drift: drift.collect(),
             outputs: rows(plan.outputs.clone()),
             failed_checks: extras(ExtraKind::FailedCheck),
@@ -310,13 +336,18 @@ fn rows(rows: Vec<diff::Row>) -> Vec<Row> {
 }
 
 impl<'a> Resource<'a> {
-    fn of(plan: &'a PlanReview, change: &'a Change) -> Self {
-        let causes = change.origin.causes.iter().map(|cause| Cause {
-            addresses: plan.names(&cause.sources),
-            from: &cause.from,
-            to: &cause.to,
-            forces: cause.forces,
-            assumed: cause.assumed,
+    fn of(change: &'a Change, names: &mut Names<'a>) -> Self {
+        let (root_causes, more_root_causes) = names.of(&change.roots);
+        let causes = change.origin.causes.iter().map(|cause| {
+            let (addresses, more_addresses) = names.of(&cause.sources);
+            Cause {
+                addresses,
+                more_addresses,
+                from: &cause.from,
+                to: &cause.to,
+                forces: cause.forces,
+                assumed: cause.assumed,
+            }
         });
         Self {
             address: change.address.as_str(),
@@ -329,7 +360,8 @@ impl<'a> Resource<'a> {
             importing: change.importing,
             location: change.location.as_deref(),
             forces_replacement: &change.forces,
-            root_causes: plan.names(&change.roots),
+            root_causes,
+            more_root_causes,
             caused_by: causes.collect(),
             tags_only: change.tags_only,
             changes: rows(change.rows()),
@@ -417,10 +449,7 @@ impl<'a> Finding<'a> {
             attribute: &foreign.attribute,
             relies_on: address(foreign.of),
         });
-        let findings::Fix { advice, steps, remedy, remains, location } = &finding.fix;
-        let snippet = remedy.snippet();
-        let numbered = steps.iter().zip(1..).map(|(step, number)| format!("{number}. {step}"));
-        let lines = [advice.to_string()].into_iter().chain(numbered).chain([remains.to_string(), snippet.clone()]);
+        let findings::Fix { steps, remedy, remains, location, .. } = &finding.fix;
         Self {
             rule: &finding.rule,
             severity: finding.severity.name(),
@@ -432,11 +461,11 @@ impl<'a> Finding<'a> {
             message: finding.message.to_string(),
             at_apply: finding.at_apply.to_string(),
             evidence: evidence.collect(),
-            fix: Vec::from_iter(lines.filter(|line| !line.is_empty())).join("\n"),
+            fix: super::fix_lines(&finding.fix),
             fix_steps: steps.iter().map(ToString::to_string).collect(),
             remains: remains.to_string(),
             location: location.as_deref(),
-            snippet,
+            snippet: remedy.snippet(),
             fingerprint: finding.fingerprint.to_string(),
             accepted: finding.waiver == Some(Waiver::Accepted),
             silenced: if let Some(Waiver::Silenced(reason)) = &finding.waiver { Some(reason) } else { None },

@@ -4,6 +4,7 @@ mod escape;
 pub mod html;
 mod json;
 pub mod markdown;
+mod names;
 #[cfg(not(target_arch = "wasm32"))]
 pub mod sarif;
 pub mod text;
@@ -14,7 +15,10 @@ pub use escape::printable;
 
 use crate::analysis::diff::Row;
 use crate::analysis::order::{Kind, OperationId};
+use crate::findings::Fix;
 use crate::findings::{Evidence, Finding};
+use crate::plan::Action;
+use crate::review::Change;
 use crate::review::{PlanReview, Review};
 use crate::sort::Sort;
 use crate::words::{Message, clip, join, message};
@@ -92,4 +96,15 @@ fn evidence_words(plan: &PlanReview, evidence: &Evidence) -> String {
 fn finding_tags(finding: &Finding) -> Message {
     let live = finding.live.as_ref().map(|live| message!["live check: ", live.state.name()]);
     join(finding.tags().into_iter().chain(live), ", ")
+}
+
+/// The advice, the numbered steps, what remains and the snippet, a line or more each.
+fn fix_lines(Fix { advice, steps, remedy, remains, .. }: &Fix) -> String {
+    let numbered = steps.iter().zip(1..).map(|(step, number)| format!("{number}. {step}"));
+    let lines = [advice.to_string()].into_iter().chain(numbered).chain([remains.to_string(), remedy.snippet()]);
+    Vec::from_iter(lines.filter(|line| !line.is_empty())).join("\n")
+}
+
+fn has_printed_rows(change: &Change) -> bool {
+    !matches!(change.action, Action::Delete | Action::Read)
 }

@@ -62,8 +62,7 @@ fn result(plan: &PlanReview, finding: &Finding, locate: Locate<'_>) -> Json {
     let source =
         location.and_then(|own| own.rsplit_once(':')).and_then(|(file, line)| Some((file, line.parse::<u32>().ok()?)));
     let (file, line) = source.map_or((None, 1), |(file, line)| (Some(file), line.max(1)));
-    let fix = [&finding.fix.advice].into_iter().chain(&finding.fix.steps).chain([&finding.fix.remains]);
-    let fix = Vec::from_iter(fix.map(ToString::to_string).chain([finding.fix.remedy.snippet()])).join("\n");
+    let fix = super::fix_lines(&finding.fix);
     let mut result = json!({
         "ruleId": finding.rule,
         // GitHub ignores suppressions, so a waived finding is a note as well.
@@ -72,7 +71,7 @@ fn result(plan: &PlanReview, finding: &Finding, locate: Locate<'_>) -> Json {
             Some(Severity::Warning) => "warning",
             Some(Severity::Note) | None => "note",
         },
-        "message": message(&format!("{}: {} {}\n\n{}", plan.name, finding.message, finding.at_apply, fix.trim())),
+        "message": message(&format!("{}: {} {}\n\n{}", plan.name, finding.message, finding.at_apply, fix)),
         // GitHub refuses a whole upload for one result without a file.
         "locations": [{
             "physicalLocation": {

@@ -10,6 +10,7 @@ use crate::review::{GroupFix, Notice, Place, PlanReview, Review, Verb};
 use crate::words::{count, list, words};
 use anstyle::{AnsiColor, Style};
 use std::fmt::Display;
+use std::fmt::Write;
 use textwrap::{WordSeparator, WordSplitter};
 
 #[derive(Clone, Copy, Default)]
@@ -73,7 +74,7 @@ impl Writer {
     fn line(&mut self, parts: &[(Style, &str)]) {
         for (style, text) in parts {
             let style = if self.options.colour { *style } else { PLAIN };
-            self.text += &format!("{style}{}{style:#}", printable(text));
+            _ = write!(self.text, "{style}{}{style:#}", printable(text));
         }
         self.text.push('\n');
     }
@@ -283,7 +284,7 @@ impl Writer {
                 _ => self.paragraph("      ", DIM, plan.group_words(&group)),
             }
             let change = &plan.changes[group[0]];
-            if self.options.full || !matches!(change.action, Action::Delete | Action::Read) {
+            if self.options.full || super::has_printed_rows(change) {
                 self.rows(&change.rows());
             }
         }

@@ -115,8 +115,10 @@ fn changes(analysis: &Analysis) -> PerResource<Change> {
         }
         let block = analysis.plan.config.block(&resource.address).map(|(_, block)| block);
         let arguments = block.iter().flat_map(|block| &block.arguments).map(|(name, _)| name);
-        let configured: Rc<[_]> = arguments.chain(origin.causes.iter().map(|cause| &cause.to)).cloned().collect();
-        let configured = argument_lists.get(&configured).cloned().unwrap_or(configured);
+        let mut configured = Vec::from_iter(arguments.chain(origin.causes.iter().map(|cause| &cause.to)).cloned());
+        configured.stable_sort();
+        configured.dedup();
+        let configured = argument_lists.get(&*configured).cloned().unwrap_or_else(|| configured.into());
         argument_lists.insert(configured.clone());
         let mut forces = Vec::from_iter(resource.replace_paths.iter().map(ToString::to_string));
         forces.dedup();

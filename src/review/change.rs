@@ -5,6 +5,7 @@ use crate::analysis::impact::{Group, Origin};
 use crate::analysis::order::Kind;
 use crate::plan::{Action, Address, Path, Reason, ResourceId, Text, Value};
 use crate::words::{Message, code, list, message};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 use std::rc::Rc;
 
@@ -32,7 +33,13 @@ pub struct Change {
 /// Where a change's rows come from. A large plan's are computed only when one is opened.
 #[derive(Clone, Debug)]
 pub enum Detail {
-    Values { before: Value, after: Value, replace_paths: Vec<Path>, configured: Rc<[Text]> },
+    /// `configured` has the attributes that expressions set, sorted.
+    Values {
+        before: Value,
+        after: Value,
+        replace_paths: Vec<Path>,
+        configured: Rc<[Text]>,
+    },
     Rows(Vec<Row>),
 }
 
@@ -162,11 +169,16 @@ impl Change {
 
     /// The root causes that are not also its nearest ones.
     pub fn further_roots(&self) -> impl Iterator<Item = ResourceId> {
-        let causes = &self.origin.causes;
-        // Comparing the lists whole is far quicker than searching one for each member of the other.
-        let roots: &[ResourceId] =
-            if causes.iter().any(|cause| cause.sources == self.roots) { &[] } else { &self.roots };
-        roots.iter().copied().filter(|root| causes.iter().all(|cause| cause.sources.binary_search(root).is_err()))
+        let nearest = FxHashSet::from_iter(self.origin.causes.iter().flat_map(|cause| cause.sources.iter()));
+        self.roots.iter().copied().filter(move |root| !nearest.contains(root))
+    }
+
+    /// Whether there are any, without reading a list that thousands of changes share.
+    pub fn has_further_roots(&self) -> bool {
+        const MOST_TRIED: usize = 100;
+        let sources = || self.origin.causes.iter().map(|cause| &cause.sources);
+        self.roots.len() > sources().map(|group| group.len()).sum()
+            || self.roots.iter().take(MOST_TRIED).any(|root| sources().all(|group| group.binary_search(root).is_err()))
     }
 
     /// The attribute diff, forcing parts first.
@@ -176,7 +188,9 @@ impl Change {
             Detail::Values { before, after, replace_paths, configured } => {
                 let after = if self.action == Action::Forget { before } else { after };
                 let is_new = self.action.creates() || self.action == Action::Read;
-                rows(before, after, replace_paths, is_new, &|name| configured.iter().any(|own| &**own == name))
+                rows(before, after, replace_paths, is_new, &|name| {
+                    configured.binary_search_by(|own| (**own).cmp(name)).is_ok()
+                })
             }
         }
     }

@@ -5,6 +5,7 @@ use crate::analysis::diff::{Difference, Row, all_differences, rows};
 use crate::plan::{Action, Value};
 use crate::sort::Sort;
 use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Drift {
@@ -60,7 +61,8 @@ pub fn review(analysis: &Analysis) -> (Vec<Drift>, usize) {
         if outside.is_empty() {
             continue;
         }
-        let reverts = |change: &Difference| outside.iter().any(|drifted| undoes(change, drifted));
+        let outside = Outside::new(&outside);
+        let reverts = |change: &Difference| outside.is_undone_by(change);
         let kind =
             if id.is_some_and(|id| planned[id].iter().any(reverts)) { DriftKind::Reverted } else { DriftKind::Kept };
         let mut rows = rows(&shown.before, &shown.after, &[], false, &|_| true);
@@ -72,12 +74,51 @@ pub fn review(analysis: &Analysis) -> (Vec<Drift>, usize) {
     (found, trivial)
 }
 
-/// Whether a planned change takes away what drifted in, or brings back what was there before.
-fn undoes(change: &Difference, drifted: &Difference) -> bool {
-    let is_same_place = change.path.keys().zip(drifted.path.keys()).all(|(a, b)| a == b);
-    let takes_away = || {
-        change.before == drifted.after || drifted.after.any(&mut |leaf| *leaf == change.before && *leaf != Value::Null)
-    };
-    let brings_back = change.after == drifted.before && !drifted.before.is_unset();
-    change.after != Value::Unknown && is_same_place && (brings_back || takes_away())
+/// What drifted in and what drifted out of one object, by the keys of the path to it.
+#[derive(Default)]
+struct Outside<'a> {
+    at: FxHashSet<Mark<'a>>,
+    /// The same under each start of those keys.
+    under: FxHashSet<Mark<'a>>,
+}
+
+type Mark<'a> = (Vec<&'a str>, Way, &'a Value);
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Way {
+    In,
+    Out,
+}
+
+impl<'a> Outside<'a> {
+    fn new(drifted: &'a [Difference]) -> Self {
+        let mut outside = Self::default();
+        for Difference { path, before, after } in drifted {
+            let mut values = vec![(Way::In, after)];
+            after.for_each_leaf(&mut |leaf| {
+                if *leaf != Value::Null && leaf != after {
+                    values.push((Way::In, leaf));
+                }
+            });
+            if !before.is_unset() {
+                values.push((Way::Out, before));
+            }
+            let keys = Vec::from_iter(path.keys());
+            for (way, value) in values {
+                outside.under.extend((0..keys.len()).map(|end| (keys[..end].to_vec(), way, value)));
+                outside.at.insert((keys.clone(), way, value));
+            }
+        }
+        outside
+    }
+
+    /// Whether a planned change takes away what drifted in, or brings back what was there before.
+    fn is_undone_by(&self, change: &'a Difference) -> bool {
+        let keys = Vec::from_iter(change.path.keys());
+        let has = |way, value| {
+            self.under.contains(&(keys.clone(), way, value))
+                || (0..=keys.len()).any(|end| self.at.contains(&(keys[..end].to_vec(), way, value)))
+        };
+        change.after != Value::Unknown && (has(Way::In, &change.before) || has(Way::Out, &change.after))
+    }
 }

@@ -7,9 +7,6 @@ use crate::sort::Sort;
 use crate::words::{Message, address, code, list, message};
 use rustc_hash::FxHashMap;
 
-/// More instances of one block than this go by the block's address.
-const MOST_INSTANCES_NAMED: usize = 100;
-
 impl PlanReview {
     /// Positions of findings, with alike ones together: the same rule and severity on resources of one type and name.
     pub fn finding_groups(&self) -> Vec<Vec<usize>> {
@@ -46,19 +43,6 @@ impl PlanReview {
         format!("the same {what} on {} resources", group.len())
     }
 
-    /// An address for each change, or for each block that has very many of them.
-    pub fn names(&self, ids: &[ResourceId]) -> Vec<&str> {
-        let block = |id: ResourceId| self.changes[id].address.without_key();
-        let mut names = Vec::new();
-        for run in ids.chunk_by(|&a, &b| block(a) == block(b)) {
-            match run {
-                [first, ..] if run.len() > MOST_INSTANCES_NAMED => names.push(block(*first)),
-                _ => names.extend(run.iter().map(|&id| self.changes[id].address.as_str())),
-            }
-        }
-        names
-    }
-
     /// Such as "a.b and 7 more".
     pub fn name_list(&self, ids: &[ResourceId]) -> Message {
         list(ids.iter().map(|&id| address(self.changes[id].label())))
@@ -71,8 +55,7 @@ impl PlanReview {
             return None;
         }
         let nearest = list(change.origin.causes.iter().map(|cause| self.cause(cause)));
-        let root =
-            change.further_roots().next().map(|_| message!["; the root cause is ", self.name_list(&change.roots)]);
+        let root = change.has_further_roots().then(|| message!["; the root cause is ", self.name_list(&change.roots)]);
         Some(message![if change.origin.merely_follows { "follows " } else { "also affected by " }, nearest, root])
     }
 

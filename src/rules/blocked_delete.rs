@@ -1,5 +1,6 @@
 //! ## What it finds
-//! A guard in state, such as `deletion_protection`, will refuse a delete. It lists what is already gone by then.
+//! A guard in state, such as `deletion_protection`, will refuse a delete. The finding lists what is already gone by
+//! then. Plan text usually hides the guard.
 //! Also a delete or an update under an Azure management lock that stays.
 //!
 //! ## Example
@@ -17,7 +18,9 @@ mod locked;
 
 use super::driver::{Context, Hazard, Hazards, Rank, boxed};
 use crate::analysis::Analysis;
+use crate::analysis::limits::{LISTED_FOR_EACH, Limit};
 use crate::analysis::order::Kind;
+use crate::analysis::order::Operation;
 use crate::catalog::{Guard, Severity, Truth};
 use crate::findings::{Evidence, Fix, Involvement, Related};
 use crate::plan::ResourceId;
@@ -30,34 +33,42 @@ struct Blocked<'a> {
     guard: &'a Guard,
     /// The objects that are destroyed before this one's destroy starts.
     gone: Vec<ResourceId>,
+    /// Otherwise there may be more.
+    is_whole: bool,
 }
 
 pub fn detect<'a>(context: &Context<'a>) -> Hazards<'a> {
     let analysis = context.analysis();
-    let blocked = |id| Some(Blocked { id, guard: analysis.guard(id)?, gone: destroyed_before(analysis, id) });
+    let allowance = analysis.links.allowance(Limit::ListedObjects, LISTED_FOR_EACH);
+    let blocked = |id| {
+        let guard = analysis.guard(id)?;
+        let (earlier, is_whole) = allowance.take(operations_before(analysis, id));
+        let destroyed = earlier
+            .into_iter()
+            .filter(|operation| operation.kind == Kind::Destroy)
+            .filter_map(|operation| operation.resource);
+        let mut gone = Vec::from_iter(destroyed.filter(|&other| analysis.guard(other).is_none()));
+        gone.stable_sort();
+        Some(Blocked { id, guard, gone, is_whole })
+    };
     let guarded = analysis.destroys().filter(|&id| analysis.kept_by(id).is_none()).filter_map(blocked);
     guarded.map(boxed).chain(locked::detect(analysis).into_iter().map(boxed)).collect()
 }
 
-fn destroyed_before(analysis: &Analysis, id: ResourceId) -> Vec<ResourceId> {
+/// All that finishes before an object's destroy starts. It walks only as far as it is read.
+fn operations_before(analysis: &Analysis, id: ResourceId) -> impl Iterator<Item = &Operation> {
     let operations = &analysis.order.operations;
-    let mut pending = Vec::from_iter(analysis.order.find(id, Kind::Destroy));
+    let mut pending = Vec::from_iter(analysis.order.find(id, Kind::Destroy).map(|own| operations[own].waits.iter()));
     let mut seen = FxHashSet::default();
-    let mut gone = Vec::new();
-    while let Some(next) = pending.pop() {
-        for wait in operations[next].waits.iter().filter(|wait| seen.insert(wait.on)) {
-            pending.push(wait.on);
-            let earlier = &operations[wait.on];
-            if let Some(other) = earlier.resource
-                && earlier.kind == Kind::Destroy
-                && analysis.guard(other).is_none()
-            {
-                gone.push(other);
+    std::iter::from_fn(move || {
+        loop {
+            if let Some(wait) = pending.last_mut()?.find(|wait| seen.insert(wait.on)) {
+                pending.push(operations[wait.on].waits.iter());
+                return Some(&operations[wait.on]);
             }
+            pending.pop();
         }
-    }
-    gone.stable_sort();
-    gone
+    })
 }
 
 impl Hazard for Blocked<'_> {
@@ -78,7 +89,13 @@ impl Hazard for Blocked<'_> {
         let flags = Vec::from_iter(self.guard.when.paths().map(code));
         let cause = if flags.len() == 1 { list(flags) } else { message!["its ", list(flags), " settings"] };
         let gone = (!self.gone.is_empty()).then(|| {
-            message![", after ", context.addresses(&self.gone), agree(self.gone.len(), " is", " are"), " already gone"]
+            message![
+                ", after ",
+                (!self.is_whole).then_some("at least "),
+                context.addresses(&self.gone),
+                agree(self.gone.len(), " is", " are"),
+                " already gone"
+            ]
         });
         message![context.is_destroyed(self.id), ", but ", cause, " will refuse the delete", gone, "."]
     }

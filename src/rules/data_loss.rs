@@ -155,7 +155,8 @@ impl Hazard for Destroyed<'_> {
             },
             Loss::Shared(_) | Loss::Owned => Severity::Warning,
         };
-        Rank { severity, certain: self.applies == Truth::Yes && !context.is_inferred(self.id) }
+        let may_be_refused = matches!(self.loss, Loss::Own { forced: Truth::Undecided, .. });
+        Rank { severity, certain: self.applies == Truth::Yes && !may_be_refused && !context.is_inferred(self.id) }
     }
 
     fn message(&self, context: &Context<'_>) -> Message {

@@ -23,6 +23,7 @@ use crate::inventory::Question;
 use crate::plan::{Action, ResourceId, Value, quoted};
 use crate::sort::Sort;
 use crate::words::{Message, agree, list, message, value, words};
+use rustc_hash::FxHashMap;
 use rustc_hash::FxHashSet;
 
 struct StillUsed<'a> {
@@ -54,7 +55,7 @@ fn still_used<'a>(context: &Context<'a>, id: ResourceId) -> Option<StillUsed<'a>
     let analysis = context.analysis();
     let entry = analysis.entry(id);
     let uses = analysis.uses_of(id);
-    let letting_go = uses.iter().filter(|hold| !analysis.still_holds(hold)).map(|hold| hold.holder).collect();
+    let letting_go = uses.iter().filter(|hold| !hold.is_kept).map(|hold| hold.holder).collect();
     let mut holds = remaining_uses(analysis, id, &uses, &letting_go);
     let takes_contents = entry.and_then(|entry| entry.contains.as_ref()?.when.as_ref());
     let refusal = takes_contents.filter(|when| analysis.test(id, when) == Truth::No);
@@ -91,28 +92,33 @@ fn remaining_uses<'a>(
         // An attribute that nothing sets only mirrors the platform, and is out of date once the use ends elsewhere.
         let ends_elsewhere =
             || (holder.is_touched() && letting_go.contains(&hold.holder)) || attachments.detach(hold.holder);
-        stays && analysis.still_holds(hold) && (analysis.is_configured(hold) || !ends_elsewhere())
+        stays && hold.is_kept && (analysis.is_configured(hold) || !ends_elsewhere())
     };
     first_of_each_holder(uses.iter().copied().filter(remains))
 }
 
 fn listed_users<'a>(analysis: &'a Analysis, id: ResourceId, letting_go: &FxHashSet<ResourceId>) -> Vec<ListedUser<'a>> {
     let Some(attribute) = analysis.entry(id).and_then(|entry| entry.users.as_deref()) else { return Vec::new() };
+    let links = analysis.resource(id).before.texts(attribute);
+    if links.is_empty() {
+        return Vec::new();
+    }
     let holds = &analysis.links.holds;
-    let user = |link: &'a str| {
-        let in_plan = holds.of(id).iter().find(|hold| hold.value.as_str() == Some(link)).map(|hold| hold.held);
-        ListedUser { attribute, link, in_plan }
-    };
+    let in_plan =
+        FxHashMap::from_iter(holds.of(id).iter().rev().filter_map(|hold| Some((hold.value.as_str()?, hold.held))));
+    // What the attachments that go with it name.
+    let mut detached = FxHashSet::default();
+    for holder in first_of_each_holder(holds.on(id)).into_iter().map(|hold| analysis.resource(hold.holder)) {
+        if holder.action.destroys() {
+            holder.before.for_each_leaf(&mut |leaf| detached.extend(leaf.as_str().map(last_part)));
+        }
+    }
+    let user = |link: &'a str| ListedUser { attribute, link, in_plan: in_plan.get(link).copied() };
     let stays = |user: &ListedUser<'_>| {
         let leaves = |own| analysis.resource(own).action.destroys() || letting_go.contains(&own);
-        let is_its_attachment = |hold: &Hold| {
-            let holder = analysis.resource(hold.holder);
-            holder.action.destroys()
-                && holder.before.any(&mut |leaf| leaf.as_str().map(last_part) == Some(last_part(user.link)))
-        };
-        !user.in_plan.is_some_and(leaves) && !holds.on(id).any(is_its_attachment)
+        !user.in_plan.is_some_and(leaves) && !detached.contains(last_part(user.link))
     };
-    analysis.resource(id).before.texts(attribute).into_iter().map(user).filter(stays).collect()
+    links.into_iter().map(user).filter(stays).collect()
 }
 
 fn last_part(link: &str) -> &str {

@@ -26,6 +26,8 @@ use crate::catalog::{InUse, Severity, Truth};
 use crate::findings::{Command, Evidence, Fix, Involvement, Lifecycle, Related};
 use crate::plan::ResourceId;
 use crate::words::{Message, agree, code, message};
+use rustc_hash::FxHashSet;
+use std::collections::VecDeque;
 
 /// Its users let go of it in updates that do not come first.
 struct LateUpdates<'a> {
@@ -51,7 +53,7 @@ pub fn detect<'a>(context: &Context<'a>) -> Hazards<'a> {
 fn late_updates(analysis: &Analysis, id: ResourceId) -> Option<LateUpdates<'_>> {
     let is_late = |hold: &&Hold| {
         analysis.resource(hold.holder).action.updates()
-            && !analysis.still_holds(hold)
+            && !hold.is_kept
             && analysis.runs_before((hold.holder, Kind::Update), (id, Kind::Destroy)) == Truth::No
     };
     let holds = first_of_each_holder(analysis.uses_of(id).into_iter().filter(is_late));
@@ -177,10 +179,22 @@ impl Hazard for LateUpdates<'_> {
     }
 }
 
+/// Whether any of `users` refers to the object's block, directly or not.
 fn refers_to(analysis: &Analysis, users: &[ResourceId], id: ResourceId) -> bool {
     let references = &analysis.links.references;
     let node = |id: ResourceId| references.of_block[analysis.links.blocks.of[id]];
-    users.iter().any(|&user| petgraph::algo::has_path_connecting(&references.graph, node(user), node(id), None))
+    let users = FxHashSet::from_iter(users.iter().map(|&user| node(user)));
+    let mut seen = FxHashSet::default();
+    let mut pending = VecDeque::from([node(id)]);
+    while let Some(next) = pending.pop_front() {
+        if users.contains(&next) {
+            return true;
+        }
+        pending.extend(
+            references.graph.neighbors_directed(next, petgraph::Incoming).filter(|referrer| seen.insert(*referrer)),
+        );
+    }
+    false
 }
 
 impl Hazard for UnorderedDestroys<'_> {

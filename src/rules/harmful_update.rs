@@ -17,8 +17,11 @@ use crate::analysis::Analysis;
 use crate::analysis::diff::{Difference, lost_parts};
 use crate::catalog::{Role, Severity, Truth, UpdateOutcome, conventions};
 use crate::findings::{Evidence, Fix};
+use crate::plan::Resource;
 use crate::plan::{ResourceId, Value};
 use crate::words::{Message, code, list, message, words};
+use rustc_hash::FxHashSet;
+use std::cell::LazyCell;
 
 struct Harmful<'a> {
     id: ResourceId,
@@ -68,8 +71,11 @@ fn by_role(analysis: &Analysis, id: ResourceId) -> Option<Harmful<'_>> {
     let shrinks = |change: &Difference| edits.sizes.has(change.path.last_key()) && change.shrinks();
     // An entry's `disks` says more about those than this can.
     let has_parts = roles.has(Role::Stores) && analysis.entry(id).is_none_or(|entry| entry.disks.is_none());
+    let columns = LazyCell::new(|| FxHashSet::from_iter(analysis.resource(id).after.select("column.name")));
     let drops_part = |change: &Difference| {
-        has_parts && edits.data_parts.has(change.path.root()) && drops_element(analysis, id, change)
+        has_parts
+            && edits.data_parts.has(change.path.root())
+            && drops_element(analysis.resource(id), change, &|name| !columns.contains(name))
     };
     let harm = |test: &dyn Fn(&Difference) -> bool, outcome, effect| {
         let changes = Vec::from_iter(analysis.differences[id].iter().filter(|change| test(change)));
@@ -99,10 +105,10 @@ fn by_role(analysis: &Analysis, id: ResourceId) -> Option<Harmful<'_>> {
 }
 
 /// Whether a whole element goes from a list that gets shorter, or from one inside a document. Renaming a column does too.
-fn drops_element(analysis: &Analysis, id: ResourceId, change: &Difference) -> bool {
-    let resource = analysis.resource(id);
+/// `is_gone` tests the name of a column.
+fn drops_element(resource: &Resource, change: &Difference, is_gone: &dyn Fn(&Value) -> bool) -> bool {
     let length = |side: &Value| side.get(change.path.root()).items().len();
-    let is_gone = |name| !resource.after.select("column.name").contains(&name);
+
     match (&change.before, &change.after) {
         (column @ Value::Map(_), Value::Null) if change.path.is("column") => is_gone(column.get("name")),
         (Value::Map(_) | Value::List(_), Value::Null) => length(&resource.after) < length(&resource.before),

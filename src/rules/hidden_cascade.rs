@@ -20,6 +20,7 @@ mod unguarded;
 use super::driver::{Context, Hazard, Hazards, Rank, Sighting, Wording, boxed};
 use crate::analysis::links::HoldKind;
 use crate::analysis::stacks::{Manner, Reliance, Source};
+use crate::analysis::{Analysis, Enclosed};
 use crate::analysis::{Containment, Contents, Inside};
 use crate::catalog::{Contains, Severity, Truth};
 use crate::findings::{Command, Evidence, Fact, Finding, Fix, Foreign, Involvement, Lifecycle, Related, Remedy, Tie};
@@ -27,6 +28,8 @@ use crate::inventory::Question;
 use crate::plan::{ResourceId, Value};
 use crate::sort::Sort;
 use crate::words::{Message, code, count, list, message, words};
+use rustc_hash::FxHashMap;
+use std::cell::LazyCell;
 
 /// More children than this get one command, since an edit to each of their blocks is no quick fix.
 const MOST_TRIGGERED: usize = 50;
@@ -39,29 +42,68 @@ struct Cascade<'a> {
     /// Those that are certainly inside come first.
     casualties: Vec<Inside<'a>>,
     certainly_inside: usize,
+    /// More could be inside than are listed.
+    is_cut: bool,
+    /// `replace_triggered_by` would recreate the casualties, and nothing else.
+    can_trigger: bool,
     foreign: Vec<Foreign>,
 }
 
 pub fn detect<'a>(context: &Context<'a>) -> Hazards<'a> {
     let analysis = context.analysis();
-    let contents = Contents::new(analysis);
-    let hazard = |id| cascade(context, &contents, id).map(boxed).or_else(|| unguarded::detect(analysis, id).map(boxed));
+    let contents = LazyCell::new(|| Contents::new(analysis));
+    let sizes = LazyCell::new(|| block_sizes(analysis));
+    let hazard = |id| {
+        cascade(context, &contents, &|place| sizes[&place], id)
+            .map(boxed)
+            .or_else(|| unguarded::detect(analysis, id).map(boxed))
+    };
     analysis.doomed().filter_map(hazard).collect()
 }
 
-fn cascade<'a>(context: &Context<'a>, contents: &Contents<'a>, id: ResourceId) -> Option<Cascade<'a>> {
+fn cascade<'a>(
+    context: &Context<'a>,
+    contents: &Contents<'a>,
+    size_of: &dyn Fn(&'a str) -> usize,
+    id: ResourceId,
+) -> Option<Cascade<'a>> {
     let analysis = context.analysis();
     let contains = analysis.entry(id).and_then(|entry| entry.contains.as_ref());
     let takes = analysis.takes_contents(id);
     if takes == Truth::No {
         return None;
     }
-    let (casualties, certainly_inside) = contents.of(id);
+    let Enclosed { objects: casualties, certain: certainly_inside, is_cut } = contents.of(id);
     let is_inside = |own: &&Reliance| own.manner == Manner::Holds(HoldKind::Inside) && !own.lets_go;
     let inside = context.reliances(Source::Object(id)).iter().filter(is_inside);
     let foreign = context.foreign(id, inside, Involvement::Casualty);
     let has_any = !casualties.is_empty() || !foreign.is_empty();
-    has_any.then_some(Cascade { id, contains, takes, casualties, certainly_inside, foreign })
+    let can_trigger = has_any && can_trigger(context, id, &casualties, size_of);
+    has_any.then_some(Cascade { id, contains, takes, casualties, certainly_inside, is_cut, can_trigger, foreign })
+}
+
+/// How many instances each block has in each module instance.
+fn block_sizes(analysis: &Analysis) -> FxHashMap<&str, usize> {
+    let mut sizes = FxHashMap::default();
+    for resource in &analysis.plan.resources {
+        *sizes.entry(resource.address.without_key()).or_default() += 1;
+    }
+    sizes
+}
+
+/// `replace_triggered_by` can name only a resource of the same module, and holds for every instance of its block.
+fn can_trigger<'a>(
+    context: &Context<'a>,
+    id: ResourceId,
+    children: &[Inside<'_>],
+    size_of: &dyn Fn(&'a str) -> usize,
+) -> bool {
+    let addresses = || children.iter().map(|inside| context.address(inside.object));
+    let is_whole_block = |block| addresses().filter(|other| other.without_key() == block).count() == size_of(block);
+    context.package_of(id).is_none()
+        && children.len() <= MOST_TRIGGERED
+        && addresses()
+            .all(|child| child.module() == context.address(id).module() && is_whole_block(child.without_key()))
 }
 
 /// A container's own data is another loss than that of its contents, and keeps its own finding.
@@ -85,18 +127,6 @@ impl Cascade<'_> {
 
     fn children(&self) -> Vec<ResourceId> {
         self.casualties.iter().map(|inside| inside.object).collect()
-    }
-
-    /// `replace_triggered_by` can name only a resource of the same module, and holds for every instance of its block.
-    fn can_trigger(&self, context: &Context<'_>, children: &[ResourceId]) -> bool {
-        let is_neighbour = |id: ResourceId| context.address(id).module() == context.address(self.id).module();
-        let blocks = &context.links.blocks;
-        let is_whole_block = |child: ResourceId| {
-            blocks.instances[blocks.of[child]].iter().all(|other| children.contains(other) || !is_neighbour(*other))
-        };
-        context.package_of(self.id).is_none()
-            && children.len() <= MOST_TRIGGERED
-            && children.iter().all(|&child| is_neighbour(child) && is_whole_block(child))
     }
 }
 
@@ -137,6 +167,7 @@ impl Hazard for Cascade<'_> {
         message![
             context.is_destroyed(self.id),
             takes,
+            self.is_cut.then_some("at least "),
             if named == 1 { context.address(self.casualties[0].object).into() } else { count(named, "object") },
             (total > named).then(|| message![", and possibly ", total - named, " more"]),
             ", which the plan does not list as destroyed.",
@@ -202,7 +233,7 @@ impl Hazard for Cascade<'_> {
             ", or have Terraform recreate the children with it:"
         ];
         let gap = message!["They are still missing while the ", context.noun(self.id), " is replaced."];
-        if !self.can_trigger(context, &children) {
+        if !self.can_trigger {
             return Fix::new(advice, context.commands([Command::ApplyReplacing(context.targets(&children))]))
                 .leaving(gap);
         }

@@ -16,12 +16,15 @@
 use super::driver::{Context, Hazard, Hazards, Rank, boxed};
 use crate::analysis::Analysis;
 use crate::analysis::impact::Cause;
+use crate::analysis::impact::{Group, GroupKey};
+use crate::analysis::limits::{Allowance, LISTED_FOR_EACH};
 use crate::analysis::limits::{Limit, MOST_BEHIND_A_READ};
 use crate::catalog::Severity;
 use crate::findings::{Command, Evidence, Fix, Involvement, Related, Remedy};
 use crate::plan::{Action, Reason, ResourceId};
 use crate::sort::Sort;
 use crate::words::{Message, agree, code, list, message};
+use rustc_hash::FxHashMap;
 
 struct Deferred<'a> {
     id: ResourceId,
@@ -40,24 +43,37 @@ struct Behind {
 }
 
 pub fn detect<'a>(context: &Context<'a>) -> Hazards<'a> {
-    context.managed().filter_map(|id| deferred(context.analysis(), id)).map(boxed).collect()
+    let analysis = context.analysis();
+    let allowance = analysis.links.allowance(Limit::ListedObjects, LISTED_FOR_EACH);
+    // Many changes share one group of sources, so each is gone through once.
+    let mut known = FxHashMap::default();
+    let mut are_reads = |sources: &Group| {
+        *known
+            .entry(GroupKey(sources.clone()))
+            .or_insert_with(|| sources.iter().all(|&source| is_read(analysis, source)))
+    };
+    analysis.managed().filter_map(|id| deferred(analysis, id, &mut are_reads, &allowance)).map(boxed).collect()
 }
 
 fn is_read(analysis: &Analysis, id: ResourceId) -> bool {
     analysis.resource(id).action == Action::Read
 }
 
-fn deferred(analysis: &Analysis, id: ResourceId) -> Option<Deferred<'_>> {
+fn deferred<'a>(
+    analysis: &'a Analysis,
+    id: ResourceId,
+    are_reads: &mut dyn FnMut(&Group) -> bool,
+    allowance: &Allowance<'_>,
+) -> Option<Deferred<'a>> {
     let origin = &analysis.origins[id];
     if !analysis.resource(id).action.replaces() || !origin.merely_follows {
         return None;
     }
     let forcing = Vec::from_iter(origin.causes.iter().filter(|cause| cause.forces));
-    let sources = || forcing.iter().flat_map(|cause| cause.sources.iter().copied());
-    if forcing.is_empty() || !sources().all(|source| is_read(analysis, source)) {
+    if forcing.is_empty() || !forcing.iter().all(|cause| are_reads(&cause.sources)) {
         return None;
     }
-    let mut reads = Vec::from_iter(sources());
+    let (mut reads, _) = allowance.take(forcing.iter().flat_map(|cause| cause.sources.iter().copied()));
     reads.stable_sort();
     reads.dedup();
     Some(Deferred { id, behind: behind(analysis, &reads), forcing, reads })

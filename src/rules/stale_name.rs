@@ -1,7 +1,7 @@
 //! ## What it finds
 //! An address, a host name or a principal's id changes or goes, while something that stays keeps the old one, in this
-//! stack or another. Also a rename in place of something whose host name contains its name, which the plan shows as unchanged; and a generated
-//! password that is made again by accident.
+//! stack or another. Also a rename in place of something whose host name contains its name, which the plan shows as
+//! unchanged; and a generated password that is made again by accident.
 //!
 //! ## Example
 //! A new `identifier` on an `aws_db_instance` is an update in place. Its endpoint changes with it, and the parameter
@@ -89,12 +89,13 @@ fn find_holders(analysis: &Analysis, names: &mut [Stale<'_>]) {
         analysis.plan.managed().filter(|&(id, resource)| can_hold(id) && resource.before != Value::Null)
     {
         resource.after.walk(&mut Path::default(), &mut |path, value| {
-            // An attribute that no expression sets only mirrors the platform.
-            if Label::of(path).is_some() || analysis.sets(holder, path.root()) == Some(false) {
-                return;
-            }
             let in_text = value.as_str().into_iter().flat_map(tokens).filter_map(|token| by_host.get(token));
-            for &position in in_text.chain(by_secret.get(value)) {
+            let is_secret = matches!(value, Value::Secret(_) | Value::Masked(..));
+            for &position in in_text.chain(is_secret.then(|| by_secret.get(value)).flatten()) {
+                // An attribute that no expression sets only mirrors the platform.
+                if Label::of(path).is_some() || analysis.sets(holder, path.root()) == Some(false) {
+                    return;
+                }
                 let name = &mut names[position];
                 let is_new = name.holders.last().is_none_or(|(last, _)| *last != holder);
                 // What the object itself depends on is where its address comes from.

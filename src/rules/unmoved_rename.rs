@@ -1,6 +1,7 @@
 //! ## What it finds
 //! A delete and a create are the same real object under two addresses or two types, or a delete removes an object that
-//! another address or stack manages or imports. It is critical when a create under the same name starts before the destroy.
+//! another address or stack manages or imports. It is critical when a create under the same name starts before the
+//! destroy, or when irreplaceable data is lost.
 //!
 //! ## Example
 //! `aws_s3_bucket.logs` moves into a module and keeps its bucket name. The plan destroys the bucket and creates it again.
@@ -10,7 +11,8 @@
 //! that, it can fail on the name or be undone.
 //!
 //! ## What to do
-//! Add a `moved` block; `planscope moved` prints all of a plan's. Between two types, drop the old address from state and import the object under the new one.
+//! Add a `moved` block; `planscope moved` prints all of a plan's. Between two types, drop the old address from state
+//! and import the object under the new one.
 
 mod other_stack;
 

@@ -1,7 +1,8 @@
 //! ## What it finds
-//! Many keys of one block go at once: all of at least three, or at least five and half of them. Or a plan that is not a
-//! destroy removes or replaces more than half of the state, and at least ten objects. Or a module that stays no
-//! longer has any block of a type that serves or routes, of which it had at least three objects.
+//! Many instances of one block go at once: all of at least three, or at least five and half of them. Plan text omits
+//! those that stay, so there it takes ten. Or a plan that is not a destroy removes, or replaces under new names, more
+//! than half of the state and at least ten objects. Or a module that stays no longer has any block of a type that
+//! serves or routes, of which it had at least three objects.
 //!
 //! ## Example
 //! A pipeline does not pass the variable behind a `for_each`. It defaults to `{}`, and every DNS record is destroyed.

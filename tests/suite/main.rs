@@ -7,6 +7,7 @@ mod consequences;
 mod engines;
 mod fixes;
 mod forges;
+mod growth;
 mod inputs;
 mod ledger;
 mod limits;

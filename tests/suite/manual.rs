@@ -14,13 +14,15 @@ A finding's severity is the harm if Terraform's default order holds.
 | `warning` | Harm that can be undone, or that depends on what the plan cannot show |
 | `note` | Worth knowing; it never fails the gate |
 
-A finding is *not certain* when it rests on an assumed edge or on a value that the input hides. That changes its
-wording, not its severity. Rules work on any provider from values, order and the roles that the [catalog](catalog.md)
-gives or infers. To let a finding through, see [configuration](configuration.md).
+A finding is *not certain* when it rests on an assumed wait, a hidden value or an inferred role. An assumed wait changes
+only its wording. A hidden value can change its severity or hide it, and lost data of an inferred role is only a warning.
+Rules work on any provider from values, order and the roles that the [catalog](catalog.md) gives or infers.
+To let a finding through, see [configuration](configuration.md).
 
 A finding is a consequence that the edit does not spell out, so a plain removal is only named in the
 [summary](verdict.md). One edit is one finding: the rule that names the mistake takes in what follows from it, with its
-severity. Only a delete that does two equally grave harms has two.
+severity. An edit has several when it makes two kinds of mistake, or when one delete does two equally grave harms.
+`protected-destroy`, `wholesale-removal`, `changed-output` and waived findings always stand alone.
 ";
 
 #[test]

@@ -33,7 +33,7 @@ fn is_large(value: &Value) -> bool {
         Value::Map(entries) => entries.iter().any(|(_, value)| is_large(value)),
         // A text can be JSON with a long list in it.
         Value::Text(text) | Value::Masked(text, _) => {
-            text.len() >= MOST_MATCHED_LINES / 2 || text.matches(',').count() >= LONG_LIST
+            text.len() >= MOST_MATCHED_LINES / 2 || (text.len() > LONG_LIST && text.matches(',').count() >= LONG_LIST)
         }
         _ => false,
     }

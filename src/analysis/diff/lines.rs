@@ -1,9 +1,8 @@
 //! Compares multi-line strings line by line.
 
 use crate::analysis::limits::MOST_MATCHED_LINES;
+use crate::matching::{Run, changed_part, runs};
 use serde::{Deserialize, Serialize};
-use similar::DiffTag;
-use similar::algorithms::{Capture, Replace, myers};
 use std::ops::Range;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,32 +34,27 @@ impl LineKind {
 /// How many unchanged lines are shown on each side of a change.
 const CONTEXT: usize = 2;
 
-/// The lines of two texts, and the range in each from the first line that differs to the last.
+/// The lines of two texts, without their line ends.
 pub struct Texts<'a> {
     old: Vec<&'a str>,
     new: Vec<&'a str>,
-    old_changed: Range<usize>,
-    new_changed: Range<usize>,
 }
 
 impl<'a> Texts<'a> {
     pub fn new(before: &'a str, after: &'a str) -> Self {
-        let old: Vec<&str> = before.split('\n').collect();
-        let new: Vec<&str> = after.split('\n').collect();
-        let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
-        Self { old_changed: head..old.len() - tail, new_changed: head..new.len() - tail, old, new }
+        let lines = |text: &'a str| text.split('\n').map(|line| line.strip_suffix('\r').unwrap_or(line)).collect();
+        Self { old: lines(before), new: lines(after) }
     }
 
-    /// Matching lines is quadratic at worst, so a changed part this long reads as removed and added whole.
+    /// A changed part this long reads as removed and added whole.
     pub fn are_too_long_to_match(&self) -> bool {
-        self.old_changed.len() + self.new_changed.len() > MOST_MATCHED_LINES
+        changed_part(&self.old, &self.new).pieces() > MOST_MATCHED_LINES
     }
 
     pub fn lines(&self) -> Vec<Line> {
         let mut lines = Vec::new();
-        for (tag, old, new) in self.runs() {
-            if tag == DiffTag::Equal {
+        for Run { is_same, old, new } in runs(&self.old, &self.new, MOST_MATCHED_LINES) {
+            if is_same {
                 self.add_unchanged(old, &mut lines);
             } else {
                 add(LineKind::Removed, &self.old[old], &mut lines);
@@ -68,21 +62,6 @@ impl<'a> Texts<'a> {
             }
         }
         lines
-    }
-
-    /// Both texts in runs of lines that stay or change, each with its range in the old text and in the new.
-    fn runs(&self) -> Vec<(DiffTag, Range<usize>, Range<usize>)> {
-        let (old, new) = (&self.old_changed, &self.new_changed);
-        let mut runs = vec![(DiffTag::Equal, 0..old.start, 0..new.start)];
-        if self.are_too_long_to_match() {
-            runs.push((DiffTag::Replace, old.clone(), new.clone()));
-        } else {
-            let mut edits = Replace::new(Capture::new());
-            let Ok(()) = myers::diff(&mut edits, &self.old, old.clone(), &self.new, new.clone());
-            runs.extend(edits.into_inner().ops().iter().map(|edit| edit.as_tag_tuple()));
-        }
-        runs.push((DiffTag::Equal, old.end..self.old.len(), new.end..self.new.len()));
-        runs
     }
 
     /// Adds the lines that are next to a change, and folds the others into one.

@@ -13,8 +13,8 @@ pub use rows::{Row, RowKind, rows};
 
 use crate::analysis::limits::Limits;
 use crate::input::parse_document;
+use crate::plan::key_order;
 use crate::plan::{Path, Step, Text, Value};
-use crate::sort::Sort;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Diff {
@@ -61,18 +61,20 @@ impl Diff {
 
     /// The diff of each key that either map has, sorted by key.
     fn entries(before: &Value, after: &Value, limits: &Limits) -> Vec<(Text, Self)> {
-        let mut entries = Vec::with_capacity(after.entries().len());
+        let mut entries = Vec::with_capacity(before.entries().len().max(after.entries().len()));
+        let mut olds = before.entries().iter().peekable();
+        let removed = |(key, old): &(Text, Value)| (key.clone(), Self::Removed(old.clone()));
         for (key, new) in after.entries() {
-            let diff = match before.find(key) {
-                Some(old) => Self::noting(old, new, limits),
+            while let Some(earlier) = olds.next_if(|(own, _)| key_order(own, key).is_lt()) {
+                entries.push(removed(earlier));
+            }
+            let diff = match olds.next_if(|(own, _)| own == key) {
+                Some((_, old)) => Self::noting(old, new, limits),
                 None => Self::Added(new.clone()),
             };
             entries.push((key.clone(), diff));
         }
-        for (key, old) in before.entries().iter().filter(|(key, _)| after.find(key).is_none()) {
-            entries.push((key.clone(), Self::Removed(old.clone())));
-        }
-        entries.stable_sort_by(|a, b| a.0.cmp(&b.0));
+        entries.extend(olds.map(removed));
         entries
     }
 

@@ -4,7 +4,7 @@ use super::lines::{Line, Texts};
 use super::{Diff, Element};
 use crate::plan::{Path, Step, Value};
 use crate::sort::Sort;
-use rustc_hash::FxHashSet;
+
 use serde::{Deserialize, Serialize};
 
 /// One attribute. Values are written as HCL, so `null`, `""`, `(known after apply)` and `(sensitive)` all differ.
@@ -68,8 +68,8 @@ pub fn rows(
     let mut writer = Writer {
         rows: Vec::new(),
         path: Path::default(),
-        forcing,
-        forcing_shown: FxHashSet::default(),
+        forcing: Paths::new(forcing.to_vec()),
+        forcing_rows: Vec::new(),
         is_new,
         is_gone,
         is_configured,
@@ -84,7 +84,7 @@ pub fn rows(
         diff => writer.write(&diff),
     }
     if !is_gone {
-        writer.add_forcing_by_position(before, after);
+        writer.add_forcing_by_position(forcing, before, after);
     }
     writer.rows.stable_sort_by_key(|row| (!row.forces, !row.kind.matters()));
     writer.rows
@@ -93,9 +93,9 @@ pub fn rows(
 struct Writer<'a> {
     rows: Vec<Row>,
     path: Path,
-    forcing: &'a [Path],
-    /// Those of them that a row is marked for.
-    forcing_shown: FxHashSet<&'a Path>,
+    forcing: Paths,
+    /// The paths of the rows that are marked as forcing.
+    forcing_rows: Vec<Path>,
     is_new: bool,
     is_gone: bool,
     is_configured: &'a dyn Fn(&str) -> bool,
@@ -186,8 +186,9 @@ impl Writer<'_> {
 
     /// Terraform compares lists by position. Where matching their elements has left a forcing path without a row, this
     /// adds one as Terraform sees it.
-    fn add_forcing_by_position(&mut self, before: &Value, after: &Value) {
-        for path in self.forcing.iter().filter(|path| !self.forcing_shown.contains(path)).collect::<Vec<_>>() {
+    fn add_forcing_by_position(&mut self, forcing: &[Path], before: &Value, after: &Value) {
+        let shown = Paths::new(std::mem::take(&mut self.forcing_rows));
+        for path in forcing.iter().filter(|path| !shown.overlaps(path)) {
             let (old, new) = (before.at(&path.0), after.at(&path.0));
             if old != new && path.0.iter().any(|step| matches!(step, Step::Index(_))) {
                 self.path = path.clone();
@@ -199,7 +200,7 @@ impl Writer<'_> {
     fn row(&mut self, kind: RowKind, before: Option<&Value>, after: Option<&Value>, note: Option<&str>) {
         let (kind, forces) = self.classify(kind, before, after);
         if forces {
-            self.forcing_shown.extend(self.forcing.iter().filter(|path| overlap(path, &self.path)));
+            self.forcing_rows.push(self.path.clone());
         }
         self.rows.push(Row {
             path: self.path.to_string(),
@@ -224,7 +225,7 @@ impl Writer<'_> {
             && !self.in_list_or_document();
         // Inside a forcing block, an attribute that the provider will compute again is not what forces it.
         let is_incidental = stays_unset || (is_computed && self.path.0.len() > 2);
-        if self.forcing.contains(&self.path) || (self.overlaps_forcing_path() && !is_incidental) {
+        if self.forcing.has(&self.path.0) || (self.forcing.overlaps(&self.path) && !is_incidental) {
             (kind, true)
         } else if is_computed {
             (RowKind::Computed, false)
@@ -234,15 +235,30 @@ impl Writer<'_> {
             (kind, false)
         }
     }
-
-    fn overlaps_forcing_path(&self) -> bool {
-        self.forcing.iter().any(|path| overlap(path, &self.path))
-    }
 }
 
-/// Whether one path is inside the other.
-fn overlap(one: &Path, other: &Path) -> bool {
-    one.0.iter().zip(&other.0).all(|(a, b)| a == b)
+/// Sorted, so that those inside a path follow it.
+struct Paths(Vec<Path>);
+
+impl Paths {
+    fn new(mut paths: Vec<Path>) -> Self {
+        paths.stable_sort();
+        Self(paths)
+    }
+
+    fn first_from(&self, steps: &[Step]) -> Option<&[Step]> {
+        self.0.get(self.0.partition_point(|own| *own.0 < *steps)).map(|own| &*own.0)
+    }
+
+    fn has(&self, steps: &[Step]) -> bool {
+        self.first_from(steps) == Some(steps)
+    }
+
+    /// Whether one of them is inside `path`, or the other way round.
+    fn overlaps(&self, Path(steps): &Path) -> bool {
+        self.first_from(steps).is_some_and(|own| own.starts_with(steps))
+            || (0..steps.len()).any(|end| self.has(&steps[..end]))
+    }
 }
 
 fn line_end_change(old: &str, new: &str, has_other_lines: bool) -> Option<&'static str> {

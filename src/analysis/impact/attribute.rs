@@ -28,7 +28,7 @@ pub struct Attribute<'a> {
 }
 
 impl<'a> Attribute<'a> {
-    pub fn new(links: &'a Links, id: ResourceId, name: &'a str, changes: &'a [Difference]) -> Self {
+    pub fn new(links: &'a Links, id: ResourceId, name: &'a str, changes: &'a [Difference], forces: bool) -> Self {
         let resource = &links.plan.resources[id];
         let block = links.plan.config.block(&resource.address);
         Self {
@@ -38,7 +38,7 @@ impl<'a> Attribute<'a> {
             changes,
             block,
             references: block.and_then(|(_, block)| block.argument(name)),
-            forces: resource.replace_paths.iter().any(|path| path.root() == name),
+            forces,
             becomes_unknown: changes.is_empty() || changes.iter().any(|change| change.after.has_unknown()),
             in_nested_block: changes.iter().any(is_in_nested_block),
         }
@@ -69,6 +69,11 @@ impl<'a> Explainer<'a> {
         }
         let released = self.released(attribute);
         let feeds = self.feeds_of(attribute);
+        if let Some(feeds) = &feeds
+            && !self.comparisons.grants(feeds.found.len() * attribute.changes.len().max(self.holds(attribute).len()))
+        {
+            return self.uncompared(attribute, feeds);
+        }
         let mut found = Found::default();
         if let Some(feeds) = &feeds {
             self.follow(attribute, feeds, &released, &mut found);
@@ -79,10 +84,20 @@ impl<'a> Explainer<'a> {
         causes
     }
 
+    /// Takes every feed that changes for a cause.
+    fn uncompared(&mut self, attribute: &Attribute<'_>, feeds: &Feeds) -> Vec<Cause> {
+        let cause = |feed: &Feed| {
+            let sources =
+                self.candidates.meant(&self.links.plan.resources[attribute.id], feed, feeds.by_own_key, Need::Change);
+            let from = feed.attribute.as_deref().unwrap_or_default();
+            (!sources.is_empty()).then(|| Cause { assumed: true, ..Cause::new(sources, from, attribute.name) })
+        };
+        feeds.found.iter().filter_map(cause).collect()
+    }
+
     /// What the attribute's old value held.
-    fn holds<'b>(&self, attribute: &Attribute<'b>) -> impl Iterator<Item = &'a Hold> + use<'a, 'b> {
-        let name = attribute.name;
-        self.links.holds.of(attribute.id).iter().filter(move |hold| hold.path.root() == name)
+    fn holds(&self, attribute: &Attribute<'_>) -> std::slice::Iter<'a, Hold> {
+        self.links.holds.at(attribute.id, attribute.name).iter()
     }
 
     /// The holds that end with this change: the attribute drops the value, and the object held no longer has it.

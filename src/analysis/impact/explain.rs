@@ -1,15 +1,19 @@
 //! Decides for one change what its causes are, and whether it would happen without them.
 
+use super::Group;
 use super::attribute::Attribute;
 use super::candidates::Candidates;
 use super::inferred::Neighbours;
 use super::traces::{GroupKey, Traces};
 use super::{Cause, Origin};
 use crate::analysis::diff::Difference;
+use crate::analysis::limits::{Allowance, COMPARED_FOR_EACH, Limit};
 use crate::analysis::links::{BlockId, Feeds, Links};
+use crate::plan::config::ModuleId;
 use crate::plan::{Action, Path, PerResource, Reason, Resource, ResourceId, Text, Value};
 use crate::sort::Sort;
 use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 use std::rc::Rc;
 
 /// Keeps what the instances of a block, or the followers of one group, would each work out again.
@@ -17,6 +21,10 @@ pub struct Explainer<'a> {
     pub links: &'a Links,
     pub differences: &'a PerResource<Vec<Difference>>,
     pub candidates: Candidates<'a>,
+    /// Of an attribute's differences with what it refers to.
+    pub comparisons: Allowance<'a>,
+    /// What changes inside a module that `depends_on` names, by the module instance that the dependent is in.
+    pub inside_modules: FxHashMap<(ModuleId, &'a str), Vec<Group>>,
     /// By block and argument.
     pub feeds: FxHashMap<(BlockId, Text), Rc<Feeds>>,
     pub neighbours: FxHashMap<GroupKey, Neighbours<'a>>,
@@ -30,6 +38,8 @@ impl<'a> Explainer<'a> {
             links,
             differences,
             candidates: Candidates::new(links, differences),
+            comparisons: links.allowance(Limit::ComparedCauses, COMPARED_FOR_EACH),
+            inside_modules: FxHashMap::default(),
             feeds: FxHashMap::default(),
             neighbours: FxHashMap::default(),
             traces: FxHashMap::default(),
@@ -54,7 +64,7 @@ impl<'a> Explainer<'a> {
         let becomes_unknown = [Difference { path: Path::default(), before: Value::Null, after: Value::Unknown }];
         let mut causes = Vec::new();
         for (name, _) in resource.after.entries().iter().filter(|(_, value)| value.has_unknown()) {
-            causes.extend(self.causes_of(&Attribute::new(self.links, id, name, &becomes_unknown)));
+            causes.extend(self.causes_of(&Attribute::new(self.links, id, name, &becomes_unknown, false)));
         }
         if causes.is_empty() && resource.reason != Some(Reason::CheckNested) {
             causes = self.pending_dependencies(id);
@@ -86,20 +96,24 @@ impl<'a> Explainer<'a> {
     }
 
     fn changed_attributes(&self, id: ResourceId) -> Vec<Attribute<'a>> {
-        let mut attributes: Vec<_> = self.differences[id]
-            .chunk_by(|a, b| a.path.root() == b.path.root())
-            .filter_map(|changes| Some(Attribute::new(self.links, id, changes.first()?.path.root(), changes)))
-            .collect();
+        let paths = &self.resource(id).replace_paths;
+        let mut forcing = FxHashSet::from_iter(paths.iter().map(Path::root));
+        let mut attributes = Vec::new();
+        for changes in self.differences[id].chunk_by(|a, b| a.path.root() == b.path.root()) {
+            let name = changes[0].path.root();
+            attributes.push(Attribute::new(self.links, id, name, changes, forcing.remove(name)));
+        }
         // A forcing attribute can be absent from the diff: a hand-edited plan, or a change inside a secret.
-        let forcing = self.resource(id).replace_paths.iter().map(Path::root);
-        let absent: Vec<_> = forcing.filter(|name| attributes.iter().all(|known| known.name != *name)).collect();
-        attributes.extend(absent.into_iter().map(|name| Attribute::new(self.links, id, name, &[])));
+        let absent = paths.iter().map(Path::root).filter(|name| forcing.remove(name));
+        attributes.extend(absent.map(|name| Attribute::new(self.links, id, name, &[], true)));
         attributes
     }
 
     /// Whether the causes account for every difference in the attribute.
     fn is_explained(&mut self, attribute: &Attribute<'_>, causes: &[Cause]) -> bool {
-        if attribute.changes.is_empty() {
+        if attribute.changes.is_empty()
+            || !self.comparisons.grants(attribute.changes.len() * causes.len().saturating_sub(1))
+        {
             return !causes.is_empty();
         }
         let is_computed = attribute.references.is_none() && !attribute.forces;

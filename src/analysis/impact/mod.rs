@@ -13,6 +13,7 @@ mod roots;
 mod traces;
 
 pub use roots::roots;
+pub use traces::GroupKey;
 
 use crate::analysis::diff::Difference;
 use crate::analysis::links::Links;

@@ -3,10 +3,14 @@
 use super::Cause;
 use super::candidates::Need;
 use super::explain::Explainer;
+use super::{Group, group};
+use crate::analysis::links::Feed;
 use crate::analysis::links::{BlockId, Feeds};
 use crate::plan::config::{Block, ModuleId, Reference, Source};
 use crate::plan::{Resource, ResourceId};
+use rustc_hash::FxHashSet;
 
+const MOST_BLOCKS_APART: usize = 20;
 const DEPENDS_ON: &str = "depends_on";
 const TRIGGERED_BY: &str = "replace_triggered_by";
 
@@ -44,11 +48,12 @@ impl<'a> Explainer<'a> {
         let links = self.links;
         let references = Vec::from_iter(block.references().cloned());
         let feeds = Feeds::new(&links.plan.config, &links.blocks, module, &references, &[]);
+        let fed = FxHashSet::from_iter(feeds.found.iter().map(|feed| feed.block));
         let (visible, hidden): (Vec<_>, Vec<_>) = links
             .blocks
             .stored(resource)
             .filter(|&block| links.example(block).address.module_block() == resource.address.module_block())
-            .partition(|&block| feeds.found.iter().any(|feed| feed.block == block));
+            .partition(|block| fed.contains(block));
         let mut changes_in = |blocks: Vec<BlockId>| -> Vec<Cause> {
             blocks
                 .into_iter()
@@ -70,8 +75,7 @@ impl<'a> Explainer<'a> {
         argument: &str,
     ) -> Vec<Cause> {
         let links = self.links;
-        let mut feeds = Feeds::new(&links.plan.config, &links.blocks, module, references, &[]);
-        feeds.add_module_contents(&links.plan.config, &links.blocks, module, references);
+        let feeds = Feeds::new(&links.plan.config, &links.blocks, module, references, &[]);
         let mut causes = Vec::new();
         for feed in &feeds.found {
             let sources = self.candidates.meant(user, feed, feeds.by_own_key, Need::Change);
@@ -79,6 +83,28 @@ impl<'a> Explainer<'a> {
                 causes.push(Cause::new(sources, feed.attribute.as_deref().unwrap_or_default(), argument));
             }
         }
+        for reference in references.iter().rev() {
+            if let Reference::Module { name, output: None, .. } = reference
+                && let Some(inner) = links.plan.config.child(module, name)
+            {
+                let groups = self.changes_inside(user, module, inner);
+                causes.extend(groups.into_iter().map(|sources| Cause::new(sources, "", argument)));
+            }
+        }
         causes
+    }
+
+    /// The changes in a module that `module` calls: block by block, or if they are many as one group, which all that
+    /// wait for the module then share.
+    fn changes_inside(&mut self, user: &'a Resource, module: ModuleId, inner: ModuleId) -> Vec<Group> {
+        let Self { links, candidates, inside_modules, .. } = self;
+        let depth = links.plan.config.depth(module);
+        let find = || {
+            let feeds = Feed::all_in(&links.plan.config, &links.blocks, inner, depth);
+            let groups = feeds.iter().map(|feed| candidates.meant(user, feed, false, Need::Change));
+            let groups = Vec::from_iter(groups.filter(|sources| !sources.is_empty()));
+            if groups.len() > MOST_BLOCKS_APART { vec![group(groups.concat())] } else { groups }
+        };
+        inside_modules.entry((inner, user.address.module_prefix(depth))).or_insert_with(find).clone()
     }
 }

@@ -1,6 +1,7 @@
 //! Follows causes back to the changes that are their own cause.
 
 use super::{Group, Origin, group};
+use crate::analysis::limits::Allowance;
 use crate::graph::earliest_first;
 use crate::plan::{PerResource, ResourceId};
 use crate::sort::Sort;
@@ -8,29 +9,36 @@ use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 /// For each change, those at the far end of the chain that it merely follows. Empty for one that is its own cause.
-pub fn roots(origins: &PerResource<Origin>) -> PerResource<Group> {
-    let followed = followed(origins);
+pub fn roots(origins: &PerResource<Origin>, allowance: &Allowance<'_>) -> PerResource<Group> {
+    let (followed, groups) = followed(origins);
     let mut roots = vec![Group::default(); followed.len()];
+    // The instances of a block follow the same groups, and share what those come to.
+    let mut merged: FxHashMap<Vec<*const ResourceId>, Group> = FxHashMap::default();
     for node in earliest_first(followed.len(), |node| followed[node].iter().copied()) {
-        let mut own_causes = Vec::new();
-        let mut inherited: Vec<&Group> = Vec::new();
-        for &earlier in &followed[node] {
-            if earlier < origins.len() && roots[earlier].is_empty() {
-                own_causes.push(ResourceId::from(earlier));
-            } else {
-                inherited.push(&roots[earlier]);
-            }
-        }
+        let is_own_cause = |&earlier: &usize| earlier < origins.len() && roots[earlier].is_empty();
+        let own_causes = Vec::from_iter(followed[node].iter().copied().filter(is_own_cause).map(ResourceId::from));
+        let mut inherited =
+            Vec::from_iter(followed[node].iter().map(|&earlier| &roots[earlier]).filter(|roots| !roots.is_empty()));
         inherited.stable_sort_by_key(|roots| roots.as_ptr());
         inherited.dedup_by_key(|roots| roots.as_ptr());
-        roots[node] = match inherited.as_slice() {
-            [] if own_causes.is_empty() => continue,
-            // Sharing the list keeps a long chain linear.
-            [only] if own_causes.is_empty() => Rc::clone(only),
-            _ => {
-                let all = inherited.iter().flat_map(|roots| roots.iter().copied()).chain(own_causes);
-                group(all.filter(|root| root.index() != node))
+        let merge = || {
+            let most = if allowance.grants(inherited.iter().map(|roots| roots.len()).sum()) {
+                usize::MAX
+            } else {
+                Allowance::FREE
+            };
+            let all = inherited.iter().flat_map(|roots| roots.iter().take(most)).chain(&own_causes);
+            group(all.copied().filter(|root| root.index() != node))
+        };
+        // Sharing lists keeps a long chain linear, and many that follow many.
+        roots[node] = match (inherited.as_slice(), own_causes.is_empty()) {
+            ([], true) => continue,
+            ([], false) => groups[node - origins.len()].clone(),
+            ([only], true) => Rc::clone(only),
+            (_, true) => {
+                merged.entry(inherited.iter().map(|roots| roots.as_ptr()).collect()).or_insert_with(merge).clone()
             }
+            (_, false) => merge(),
         };
     }
     roots.truncate(origins.len());
@@ -38,20 +46,22 @@ pub fn roots(origins: &PerResource<Origin>) -> PerResource<Group> {
 }
 
 /// A graph in which a change points to the groups that it follows, and a group to its members.
-/// The resources are its first nodes, and each distinct group is one more.
-fn followed(origins: &PerResource<Origin>) -> Vec<Vec<usize>> {
+/// The resources are its first nodes, and each distinct group is one more. Those groups come with it.
+fn followed(origins: &PerResource<Origin>) -> (Vec<Vec<usize>>, Vec<&Group>) {
     let mut graph = vec![Vec::new(); origins.len()];
+    let mut groups = Vec::new();
     let mut group_nodes = FxHashMap::default();
     for (id, origin) in origins.iter_enumerated().filter(|(_, origin)| origin.merely_follows) {
         // What forces a replacement is its cause; other values merely come along.
         let is_forced = origin.causes.iter().any(|cause| cause.forces);
         for cause in origin.causes.iter().filter(|cause| cause.forces || !is_forced) {
             let node = *group_nodes.entry(cause.sources.as_ptr()).or_insert_with(|| {
+                groups.push(&cause.sources);
                 graph.push(cause.sources.iter().map(|source| source.index()).collect());
                 graph.len() - 1
             });
             graph[id.index()].push(node);
         }
     }
-    graph
+    (graph, groups)
 }

@@ -64,30 +64,21 @@ impl Feeds {
         }
         search.feeds
     }
+}
 
-    /// Adds every resource inside the modules that `references` name as a whole, as `depends_on` means them.
-    pub fn add_module_contents(
-        &mut self,
-        config: &Config,
-        blocks: &Blocks,
-        module: ModuleId,
-        references: &[Reference],
-    ) {
-        let shared_depth = config.depth(module);
-        let mut pending: Vec<ModuleId> = references
-            .iter()
-            .filter_map(|reference| match reference {
-                Reference::Module { name, output: None, .. } => config.child(module, name),
-                _ => None,
-            })
-            .collect();
+impl Feed {
+    /// Every resource inside a module, as `depends_on` means it.
+    pub fn all_in(config: &Config, blocks: &Blocks, module: ModuleId, shared_depth: usize) -> Vec<Self> {
+        let mut feeds = Vec::new();
+        let mut pending = vec![module];
         while let Some(inside) = pending.pop() {
             pending.extend(&config.modules[inside].children);
             let names = config.modules[inside].body.resources.keys();
             for block in names.filter_map(|name| blocks.named(&config.qualified(inside, name))) {
-                self.found.push(Feed { block, key: None, attribute: None, shared_depth, module_keys: Vec::new() });
+                feeds.push(Self { block, key: None, attribute: None, shared_depth, module_keys: Vec::new() });
             }
         }
+        feeds
     }
 }
 

@@ -15,6 +15,7 @@
 
 use super::references::Referral;
 use super::{BlockId, Blocks, Feeds, Holds, References, Referent};
+use crate::analysis::limits::{Allowance, KEPT_FOR_EACH, Limit, Limits};
 use crate::graph::components;
 use crate::plan::config::Source;
 use crate::plan::{Plan, Reason, Resource, ResourceId, Value};
@@ -23,10 +24,10 @@ use petgraph::Direction::Incoming;
 use petgraph::graph::NodeIndex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub fn infer(plan: &Plan, blocks: &Blocks, holds: &Holds, references: &mut References) {
+pub fn infer(plan: &Plan, blocks: &Blocks, holds: &Holds, references: &mut References, limits: &Limits) {
     let mut guesses =
         Guesses { plan, blocks, references, targets: FxHashMap::default(), from_state: FxHashSet::default() };
-    guesses.behind_locals();
+    guesses.behind_locals(&limits.allowance(Limit::GuessedWaits, KEPT_FOR_EACH, plan.resources.len()));
     for (id, resource) in plan.resources.iter_enumerated() {
         if resource.action.creates() || resource.action.updates() {
             guesses.behind_lifecycle(id);
@@ -86,7 +87,7 @@ struct Guesses<'a> {
 }
 
 impl<'a> Guesses<'a> {
-    fn behind_locals(&mut self) {
+    fn behind_locals(&mut self, allowance: &Allowance<'_>) {
         let graph = &self.references.graph;
         let unexplained = self.unexplained();
         for local in graph.node_indices() {
@@ -97,7 +98,8 @@ impl<'a> Guesses<'a> {
                 let shared = with_state.iter().map(|&user| self.stored(user)).reduce(|a, b| &a & &b);
                 let targets =
                     shared.as_ref().or_else(|| unexplained.get(self.plan.config.modules[module].path.as_str()));
-                for user in new {
+                let count = targets.map_or(0, FxHashSet::len);
+                for user in new.into_iter().filter(|_| allowance.grants(count)) {
                     self.targets.entry(user).or_default().extend(targets.into_iter().flatten());
                 }
             }

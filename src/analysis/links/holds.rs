@@ -2,6 +2,7 @@
 
 use super::Blocks;
 use super::identity::{handles, names_of, normal, same_scope, words_of};
+use super::kept;
 use super::names::{Crowd, Names, Namesakes};
 use crate::analysis::limits::{Limit, Limits, MOST_HELD_BY_NAME, MOST_OWNERS_OF_AN_ID};
 use crate::catalog::{Entries, Entry, Label, Relation};
@@ -21,6 +22,8 @@ pub struct Hold {
     /// The attribute of `held` that has this value.
     pub attribute: &'static str,
     pub kind: HoldKind,
+    /// The holder's new values still have it.
+    pub is_kept: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,10 +39,12 @@ pub enum HoldKind {
 }
 
 pub struct Holds {
-    /// Sorted by holder.
+    /// Sorted by holder, and then by attribute.
     all: Vec<Hold>,
     /// Positions in `all`, sorted by what is held.
     by_held: Vec<usize>,
+    /// Where the holds of each resource start in `all`, and those on it in `by_held`. One more entry has their ends.
+    starts: Vec<(usize, usize)>,
 }
 
 impl Holds {
@@ -62,26 +67,52 @@ impl Holds {
         };
         let mut all = Vec::new();
         for (holder, resource) in plan.managed() {
+            let start = all.len();
             resource.before.walk(&mut Path::default(), &mut |path, value| {
-                all.extend(index.find(&Site { holder, resource, path, value }));
+                index.find(&Site { holder, resource, path, value }, &mut all);
             });
+            for own in all[start..].chunk_by_mut(|a, b| a.path.root() == b.path.root()) {
+                kept::mark(own, plan);
+            }
         }
         let mut by_held = Vec::from_iter(0..all.len());
         by_held.stable_sort_by_key(|&at| all[at].held);
-        Self { all, by_held }
+        let mut starts = vec![(0, 0); plan.resources.len() + 1];
+        for hold in &all {
+            starts[hold.holder.index() + 1].0 += 1;
+            starts[hold.held.index() + 1].1 += 1;
+        }
+        for at in 1..starts.len() {
+            starts[at] = (starts[at].0 + starts[at - 1].0, starts[at].1 + starts[at - 1].1);
+        }
+        Self { all, by_held, starts }
     }
 
     /// What `holder` holds.
     pub fn of(&self, holder: ResourceId) -> &[Hold] {
-        let start = self.all.partition_point(|hold| hold.holder < holder);
-        let end = self.all.partition_point(|hold| hold.holder <= holder);
-        &self.all[start..end]
+        &self.all[self.starts[holder.index()].0..self.starts[holder.index() + 1].0]
+    }
+
+    /// What `holder` holds in one top-level attribute.
+    pub fn at(&self, holder: ResourceId, attribute: &str) -> &[Hold] {
+        let own = self.of(holder);
+        &own[own.partition_point(|hold| hold.path.root() < attribute)
+            ..own.partition_point(|hold| hold.path.root() <= attribute)]
     }
 
     /// Who holds `held`, in the order of the holders.
-    pub fn on(&self, held: ResourceId) -> impl Iterator<Item = &Hold> {
-        let start = self.by_held.partition_point(|&at| self.all[at].held < held);
-        self.by_held[start..].iter().map(|&at| &self.all[at]).take_while(move |hold| hold.held == held)
+    pub fn on(&self, held: ResourceId) -> impl ExactSizeIterator<Item = &Hold> {
+        self.positions_on(held).iter().map(|&at| &self.all[at])
+    }
+
+    pub fn between(&self, holder: ResourceId, held: ResourceId) -> impl Iterator<Item = &Hold> {
+        let positions = self.positions_on(held);
+        let from_first = &positions[positions.partition_point(|&at| self.all[at].holder < holder)..];
+        from_first.iter().map(|&at| &self.all[at]).take_while(move |hold| hold.holder == holder)
+    }
+
+    fn positions_on(&self, held: ResourceId) -> &[usize] {
+        &self.by_held[self.starts[held.index()].1..self.starts[held.index() + 1].1]
     }
 }
 
@@ -150,11 +181,11 @@ struct Index<'a> {
 }
 
 impl Index<'_> {
-    /// One hold for each object that the value names, of the strongest kind that applies.
-    fn find(&self, site: &Site<'_>) -> Vec<Hold> {
+    /// Adds one hold for each object that the value names, of the strongest kind that applies.
+    fn find(&self, site: &Site<'_>, holds: &mut Vec<Hold>) {
         let is_own_id = site.path.0.len() == 1 && matches!(site.path.root(), "id" | "arn" | "self_link");
         if is_own_id {
-            return Vec::new();
+            return;
         }
         let mut matches = Vec::new();
         if let Some(handle) = Handle::of(site.value).filter(|handle| self.by_handle.contains_key(handle)) {
@@ -173,17 +204,15 @@ impl Index<'_> {
         // The old and new object of one address do not use each other.
         matches.retain(|&(held, ..)| self.resources[held].address != site.resource.address);
 
-        let mut holds = Vec::new();
         let mut positions = FxHashMap::default();
         for (held, attribute, kind) in matches {
             let at = *positions.entry(held).or_insert_with(|| {
                 let (path, value) = (site.path.clone(), site.value.clone());
-                holds.push(Hold { holder: site.holder, held, path, value, attribute, kind });
+                holds.push(Hold { holder: site.holder, held, path, value, attribute, kind, is_kept: false });
                 holds.len() - 1
             });
             holds[at].kind = holds[at].kind.max(kind);
         }
-        holds
     }
 
     fn match_handle(&self, handle: &Handle<'_>, kind: HoldKind, matches: &mut Vec<Match>) {
@@ -198,7 +227,7 @@ impl Index<'_> {
     fn match_mentions(&self, site: &Site<'_>, text: &str, matches: &mut Vec<Match>) {
         /// No shorter word is told from a count or a port.
         const SHORTEST_ID: usize = 5;
-        let has_several_words = text.contains(['"', ' ', '\n', '=', '*']);
+        let has_several_words = text.bytes().any(|byte| matches!(byte, b'"' | b' ' | b'\n' | b'=' | b'*'));
         if !has_several_words || !(site.resource.is_touched() || self.has_destroys) {
             return;
         }

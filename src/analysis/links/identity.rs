@@ -28,7 +28,13 @@ fn google_path(text: &str) -> Option<&str> {
 
 /// The words of a query, a script or a document that could each be an id.
 pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
-    let words = text.split(|c: char| c.is_whitespace() || "\"',=;[]{}()!&|$\\".contains(c));
+    let words = text.split(|c: char| {
+        c.is_whitespace()
+            || matches!(
+                c,
+                '"' | '\'' | ',' | '=' | ';' | '[' | ']' | '{' | '}' | '(' | ')' | '!' | '&' | '|' | '$' | '\\'
+            )
+    });
     words.map(|word| word.trim_end_matches(['*', '/', ':'])).filter(|word| !word.is_empty())
 }
 

@@ -6,6 +6,7 @@ mod feeds;
 mod hidden;
 mod holds;
 mod identity;
+pub mod kept;
 mod names;
 mod purpose;
 mod references;
@@ -18,6 +19,7 @@ pub use purpose::Purpose;
 pub use references::{References, Referent};
 
 use super::limits::Limits;
+use super::limits::{Allowance, Limit};
 use crate::catalog::{Entries, Entry};
 use crate::plan::config::Source;
 use crate::plan::{PerResource, Plan, Resource};
@@ -50,7 +52,7 @@ impl Links {
         let holds = Holds::new(&plan, &entries, &blocks, catalog, &limits);
         let mut references = References::new(&plan, &blocks);
         if plan.config.source != Source::Whole {
-            hidden::infer(&plan, &blocks, &holds, &mut references);
+            hidden::infer(&plan, &blocks, &holds, &mut references, &limits);
         }
         Self { plan, entries, purposes, blocks, holds, references, limits }
     }
@@ -61,6 +63,10 @@ impl Links {
             Source::Absent => hidden::opaque_blocks(&self.plan, &self.blocks, &self.references),
             Source::Partial | Source::Whole => 0,
         }
+    }
+
+    pub fn allowance(&self, limit: Limit, each: usize) -> Allowance<'_> {
+        self.limits.allowance(limit, each, self.plan.resources.len())
     }
 
     /// One instance of a block, for what all of them share: their type, provider and module.

@@ -2,11 +2,13 @@
 
 use super::identity::{names_of, normal};
 use super::{BlockId, Blocks};
+use crate::analysis::limits::{Allowance, COMPARED_FOR_EACH};
 use crate::analysis::limits::{Limit, Limits, MOST_NAMESAKES_COMPARED};
 use crate::catalog::Entry;
 use crate::plan::{PerResource, Plan, Resource, ResourceId};
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
+use std::rc::Rc;
 use std::sync::Arc;
 
 /// Up to this many namesakes are all tried. Among more, those nearest to the holder are the ones meant.
@@ -24,6 +26,7 @@ pub enum Namesakes<'a> {
 /// Many objects of one name, indexed so that no holder has to try them all.
 pub struct Crowd<'a> {
     limits: &'a Limits,
+    comparisons: Rc<Allowance<'a>>,
     /// By catalog type: in the whole plan, and in each module instance.
     by_type: FxHashMap<(&'a str, Option<&'a str>), Vec<ResourceId>>,
     /// By block and each module instance around them, the root included.
@@ -48,12 +51,18 @@ impl<'a> Names<'a> {
                 }
             }
         }
+        let comparisons = Rc::new(limits.allowance(Limit::Namesakes, COMPARED_FOR_EACH, plan.resources.len()));
         let index = |ids: Vec<ResourceId>| {
             if ids.len() <= FEW_NAMESAKES {
                 return Namesakes::Few(ids);
             }
-            let mut crowd =
-                Crowd { limits, by_type: FxHashMap::default(), by_block: FxHashMap::default(), containers: Vec::new() };
+            let mut crowd = Crowd {
+                limits,
+                comparisons: comparisons.clone(),
+                by_type: FxHashMap::default(),
+                by_block: FxHashMap::default(),
+                containers: Vec::new(),
+            };
             for id in ids {
                 crowd.add(id, &plan.resources[id], entries[id].as_deref(), blocks.of[id]);
             }
@@ -95,7 +104,7 @@ impl<'a> Crowd<'a> {
 
     fn passing(&self, ids: Option<&Vec<ResourceId>>, fits: impl Fn(ResourceId) -> bool) -> Vec<ResourceId> {
         let ids = ids.map_or(&[][..], Vec::as_slice);
-        if ids.len() > MOST_NAMESAKES_COMPARED {
+        if ids.len() > MOST_NAMESAKES_COMPARED || !self.comparisons.grants(ids.len()) {
             self.limits.note(Limit::Namesakes);
             return Vec::new();
         }

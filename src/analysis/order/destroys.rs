@@ -26,9 +26,10 @@
 //! 100 subnets, rule 2 costs 201 edges and not 10,000.
 
 use super::Why;
+use super::dependencies::Dependency;
 use super::dependencies::{BlockSet, Dependencies};
 use super::draft::{Draft, Edge};
-use crate::analysis::links::{BlockId, Links};
+use crate::analysis::links::Links;
 use crate::plan::{Action, Engine, Plan, Resource, ResourceId};
 use petgraph::graph::NodeIndex;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -51,7 +52,7 @@ fn order_replacements(plan: &Plan, dependencies: &Dependencies<'_>, draft: &mut 
     for (id, resource) in plan.resources.iter_enumerated() {
         let Some(removal) = draft.removals[id] else { continue };
         let Some(write) = dependencies.current(id).and_then(|current| draft.writes[current]) else { continue };
-        if resource.deposed.is_some() || resource.action.names().first() == Some(&"create") {
+        if resource.deposed.is_some() || resource.action.creates_first() {
             draft.wait(removal, write, Why::SameObject, false);
         } else {
             draft.wait(write, removal, Why::SameObject, false);
@@ -60,7 +61,7 @@ fn order_replacements(plan: &Plan, dependencies: &Dependencies<'_>, draft: &mut 
 }
 
 /// The operations of each block as a whole, and within each instance of a repeated module.
-type Targets<'a> = FxHashMap<(BlockId, Option<&'a str>), Operations>;
+type Targets<'a> = FxHashMap<(Dependency, Option<&'a str>), Operations>;
 
 /// Sorts the operations into batches twice: by what their objects depend on, and by the block that they are in.
 fn gather<'a>(
@@ -79,7 +80,7 @@ fn gather<'a>(
         if write.is_none() && removal.is_none() {
             continue;
         }
-        let block = links.blocks.of[id];
+        let block = Dependency::Block(links.blocks.of[id]);
         let module = resource.address.module();
         targets.entry((block, None)).or_default().add(write, removal);
         if resource.address.is_in_repeated_module() {
@@ -115,20 +116,27 @@ impl Users {
         let provider_of = |resource| links.references.provider(&links.plan, resource).map(|(node, _)| node);
         let user = &links.plan.resources[self.example];
         let provider = provider_of(user);
-        for &(block, assumed) in self.depends_on.iter().filter(|(block, _)| *block != links.blocks.of[self.example]) {
-            let other = links.example(block);
-            let Some(target) = targets.get_mut(&(block, shared_module(user, other))) else { continue };
-            let across_providers = other.provider() != user.provider() || provider_of(other) != provider;
+        let own_block = Dependency::Block(links.blocks.of[self.example]);
+        for &(dependency, assumed) in self.depends_on.iter().filter(|(dependency, _)| *dependency != own_block) {
+            let mut finder = Finder { links, dependencies, user, targets };
+            finder.join_bundles(dependency, draft);
+            let key = finder.key(dependency);
+            let Some(target) = targets.get_mut(&key) else { continue };
 
             // Rule 1.
             for (timing, removals) in &mut target.removals {
                 timing.connect(draft, removals, &mut self.operations.writes, assumed, false);
             }
+            let Dependency::Block(block) = dependency else { continue };
+            let other = links.example(block);
+            let across_providers = other.provider() != user.provider() || provider_of(other) != provider;
             // The user's destroy needs its provider, and so the target's new object. Terraform finds that cycle
             // before it reverses any edge, and leaves the other two rules out.
             let feeds_provider = across_providers
                 && !target.writes.members.is_empty()
-                && provider.is_some_and(|node| dependencies.reached_from(node).binary_search(&(block, false)).is_ok());
+                && provider.is_some_and(|node| {
+                    dependencies.blocks_reached_from(node).binary_search(&(dependency, false)).is_ok()
+                });
             if feeds_provider {
                 continue;
             }
@@ -145,12 +153,68 @@ impl Users {
     }
 }
 
-/// The user's module instance, if `other` is in the same repeated module. Terraform skips the pairs that are in
-/// different instances of one module.
-fn shared_module<'a>(user: &'a Resource, other: &Resource) -> Option<&'a str> {
-    let address = &user.address;
-    let is_shared = address.is_in_repeated_module() && other.address.module_block() == address.module_block();
-    is_shared.then(|| address.module())
+/// Finds the operations that a dependency of one user stands for.
+struct Finder<'f, 'a> {
+    links: &'a Links,
+    dependencies: &'f Dependencies<'f>,
+    user: &'a Resource,
+    targets: &'f mut Targets<'a>,
+}
+
+impl<'a> Finder<'_, 'a> {
+    /// With the user's module instance, if the dependency is in the same repeated module. Terraform skips the pairs that
+    /// are in different instances of one module.
+    fn key(&self, dependency: Dependency) -> (Dependency, Option<&'a str>) {
+        let address = &self.user.address;
+        let own = address.module_block();
+        let is_shared = address.is_in_repeated_module()
+            && match dependency {
+                Dependency::Block(block) => self.links.example(block).address.module_block() == own,
+                Dependency::Bundle(bundle) => {
+                    self.dependencies.bundles[bundle].modules.is_some_and(|(first, last)| (first..=last).contains(&own))
+                }
+            };
+        (dependency, is_shared.then(|| address.module()))
+    }
+
+    /// Gives a bundle, and each inside it, a join for each timing that stands for its members' removals.
+    fn join_bundles(&mut self, outermost: Dependency, draft: &mut Draft) {
+        let Dependency::Bundle(_) = outermost else { return };
+        let mut pending = vec![outermost];
+        while let Some(&next) = pending.last() {
+            let is_new = |dependency: &Dependency| {
+                matches!(dependency, Dependency::Bundle(_)) && !self.targets.contains_key(&self.key(*dependency))
+            };
+            let (Dependency::Bundle(bundle), true) = (next, is_new(&next)) else {
+                pending.pop();
+                continue;
+            };
+            let members = &self.dependencies.bundles[bundle].members;
+            let waiting = pending.len();
+            pending.extend(members.iter().map(|&(member, _)| member).filter(is_new));
+            if pending.len() == waiting {
+                let joins = self.joins(members, draft);
+                self.targets.insert(self.key(next), joins);
+            }
+        }
+    }
+
+    /// Each join is ordered against the removals as a user's write would be.
+    fn joins(&mut self, members: &BlockSet, draft: &mut Draft) -> Operations {
+        let mut joins = Operations::default();
+        for &(member, assumed) in members.iter() {
+            let Some(target) = self.targets.get_mut(&self.key(member)) else { continue };
+            for (timing, removals) in &mut target.removals {
+                if joins.removals.iter().all(|(own, _)| own != timing) {
+                    joins.add(None, Some((*timing, draft.join())));
+                }
+                for (_, join) in joins.removals.iter_mut().filter(|(own, _)| own == timing) {
+                    timing.connect(draft, removals, join, assumed, false);
+                }
+            }
+        }
+        joins
+    }
 }
 
 /// When an object's removal runs, relative to the writes around it.

@@ -20,17 +20,33 @@
 
 use super::{OperationId, Order, Wait, Why};
 use crate::sort::Sort;
+use rustc_hash::FxHashMap;
 use rustc_hash::FxHashSet;
+use std::cell::RefCell;
+use std::ops::RangeInclusive;
 use std::ops::{ControlFlow, Range};
 use typed_index_collections::TiVec;
 
 /// How many edges are looked at to show that one wait is implied. Past that it is kept, which changes no order.
 const MOST_EDGES_TO_DROP_A_WAIT: usize = 400;
 
+/// An operation with more waits than this is wide. Many questions pass through it, so its answers are kept.
+const MOST_WAITS_WALKED: usize = 32;
+
 pub struct Reach {
     certain_only: bool,
     /// The numbers in each operation's subtree. The first is its own.
     subtrees: TiVec<OperationId, Range<usize>>,
+    /// From the lowest to the highest number of each operation and all before it. Most answers of no come from this.
+    spans: TiVec<OperationId, RangeInclusive<usize>>,
+    /// What is before each wide operation that a search has met.
+    known: RefCell<FxHashMap<OperationId, Earlier>>,
+}
+
+/// The operations that finish before some other one starts, as far down as the level `floor`.
+struct Earlier {
+    floor: usize,
+    operations: FxHashSet<OperationId>,
 }
 
 impl Reach {
@@ -38,12 +54,38 @@ impl Reach {
     pub fn new(order: &Order, certain_only: bool) -> Self {
         let operations = &order.operations;
         let parent = |id| earlier(order, id, certain_only).max_by_key(|&on| operations[on].level);
-        Self { certain_only, subtrees: number_subtrees(&operations.keys().map(parent).collect()) }
+        let subtrees = number_subtrees(&operations.keys().map(parent).collect());
+        let mut spans: TiVec<_, _> = subtrees.iter().map(|own| own.start..=own.start).collect();
+        for id in crate::graph::ids_earliest_first(operations.len(), |id| earlier(order, id, certain_only)) {
+            for on in earlier(order, id, certain_only) {
+                spans[id] = *spans[id].start().min(spans[on].start())..=*spans[id].end().max(spans[on].end());
+            }
+        }
+        Self { certain_only, subtrees, spans, known: RefCell::default() }
     }
 
     /// Whether `first` finishes before `second` starts.
     pub fn is_before(&self, order: &Order, first: OperationId, second: OperationId) -> bool {
-        self.search(order, first, earlier(order, second, self.certain_only), usize::MAX)
+        first != second && self.search(order, first, [second].into_iter(), None)
+    }
+
+    fn is_before_wide(&self, order: &Order, first: OperationId, wide: OperationId) -> bool {
+        let level = |id: OperationId| order.operations[id].level;
+        let mut known = self.known.borrow_mut();
+        let own = known.entry(wide).or_insert(Earlier { floor: usize::MAX, operations: FxHashSet::default() });
+        if level(first) < own.floor {
+            // Going twice as far down as was asked keeps the walks few.
+            let floor = (2 * level(first)).saturating_sub(level(wide));
+            let mut operations = FxHashSet::default();
+            let mut pending = vec![wide];
+            while let Some(next) = pending.pop() {
+                pending.extend(
+                    earlier(order, next, self.certain_only).filter(|&on| level(on) >= floor && operations.insert(on)),
+                );
+            }
+            *own = Earlier { floor, operations };
+        }
+        own.operations.contains(&first)
     }
 
     /// Whether `first` is one of `starts` or finishes before one. After looking at `most_edges`, the answer is no.
@@ -52,13 +94,13 @@ impl Reach {
         order: &Order,
         first: OperationId,
         starts: impl Iterator<Item = OperationId>,
-        most_edges: usize,
+        most_edges: Option<usize>,
     ) -> bool {
         let mut search = Search {
             reach: self,
             order,
             first,
-            edges_left: most_edges,
+            edges_left: most_edges.unwrap_or(usize::MAX),
             pending: Vec::new(),
             seen: FxHashSet::default(),
         };
@@ -66,7 +108,11 @@ impl Reach {
             return answer;
         }
         while let Some(next) = search.pending.pop() {
-            if let ControlFlow::Break(answer) = search.visit(earlier(order, next, self.certain_only)) {
+            if most_edges.is_none() && order.operations[next].waits.len() > MOST_WAITS_WALKED {
+                if self.is_before_wide(order, first, next) {
+                    return true;
+                }
+            } else if let ControlFlow::Break(answer) = search.visit(earlier(order, next, self.certain_only)) {
                 return answer;
             }
         }
@@ -125,7 +171,9 @@ impl Search<'_> {
                 return ControlFlow::Break(true);
             }
             // Only an operation of a higher level can wait for `first`.
-            if operations[id].level > operations[self.first].level && self.seen.insert(id) {
+            let may_wait = operations[id].level > operations[self.first].level
+                && self.reach.spans[id].contains(&subtrees[self.first].start);
+            if may_wait && self.seen.insert(id) {
                 self.pending.push(id);
             }
         }
@@ -155,7 +203,7 @@ fn needed(waits: &[Wait], order: &Order, certain: &Reach, any: &Reach) -> Vec<Wa
         let later = latest_first.iter().take_while(|other| level(other) > level(wait));
         let starts = later.filter(|other| wait.assumed || !other.assumed).map(|other| other.on);
         let reach = if wait.assumed { any } else { certain };
-        reach.search(order, wait.on, starts, MOST_EDGES_TO_DROP_A_WAIT)
+        reach.search(order, wait.on, starts, Some(MOST_EDGES_TO_DROP_A_WAIT))
     };
     waits.iter().filter(|wait| wait.why == Why::SameObject || !is_implied(wait)).copied().collect()
 }

@@ -1,5 +1,6 @@
 //! Reads one stack's values, and decides of each that another stack ends whether the holder really relies on it.
 
+use super::endings::texts_in;
 use super::endings::{Accounts, Bucket, Ending, Endings, Ground, What, name_attribute};
 use super::identity::{has_global_name, is_universal, region};
 use super::wiring::Wiring;
@@ -8,9 +9,11 @@ use crate::analysis::endpoints::tokens;
 use crate::analysis::links::{HoldKind, handles, normal, same_scope, words_of};
 use crate::analysis::{Analysis, PlanId};
 use crate::catalog::{Label, Relation, Role, conventions, without_version};
+use crate::plan::Text;
 use crate::plan::{Action, Path, Resource, ResourceId, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::mem::{Discriminant, discriminant};
 
 type Found = ((PlanId, Source), Reliance);
@@ -24,10 +27,12 @@ pub fn reliances(stacks: &Stacks, stack: PlanId, endings: &Endings, wiring: &Wir
         let account = accounts.ground(analysis, holder, endings.spelling);
         // Of several values by which it relies on one thing in one way, the strongest is told.
         let mut positions: FxHashMap<(_, Discriminant<Manner>), usize> = FxHashMap::default();
+        let kept = OnceCell::new();
         // What is yet to be created relies on the ids that the plan gives it.
         resource.values().walk(&mut Path::default(), &mut |path, value| {
             let Value::Text(text) = value else { return };
-            for (key, new) in search.at(&Site { holder, resource, account: account.as_ref(), path, text }) {
+            for (key, new) in search.at(&Site { holder, resource, account: account.as_ref(), path, text, kept: &kept })
+            {
                 let at = *positions.entry((key, discriminant(&new.manner))).or_insert(found.len());
                 match found.get_mut(at) {
                     None => found.push((key, new)),
@@ -71,6 +76,8 @@ struct Site<'a> {
     account: Option<&'a Ground>,
     path: &'a Path,
     text: &'a str,
+    /// All that the holder's new values could name, each after its top-level attribute.
+    kept: &'a OnceCell<FxHashSet<(Text, String)>>,
 }
 
 /// An object of another stack that something ends of.
@@ -84,8 +91,7 @@ struct Held<'a> {
 impl Search<'_> {
     fn at(&self, site: &Site<'_>) -> Vec<Found> {
         let mut found = Vec::new();
-        let parts = words_of(site.text).chain(tokens(site.text)).filter(|part| part.len() < site.text.len());
-        for word in [site.text].into_iter().chain(parts) {
+        for word in whole_and_parts(site.text) {
             for bucket in self.buckets(site, word) {
                 for ending in bucket.endings.iter().filter(|ending| ending.plan != self.stack) {
                     let Some(manner) = self.manner(site, word, ending) else { continue };
@@ -261,10 +267,22 @@ fn reads_remote_state(resource: &Resource) -> bool {
         .is_none_or(|blocks| blocks.iter().any(|block| block.contains("data.terraform_remote_state.")))
 }
 
+fn whole_and_parts(text: &str) -> impl Iterator<Item = &str> {
+    [text].into_iter().chain(words_of(text).chain(tokens(text)).filter(|part| part.len() < text.len()))
+}
+
 fn lets_go(site: &Site<'_>, word: &str) -> bool {
-    let still_has = |leaf: &Value| leaf.as_str().is_some_and(|text| text.contains(word));
-    match site.resource.action {
-        Action::Unchanged | Action::Forget | Action::Create => false,
-        _ => !site.resource.after.get(site.path.root()).any(&mut |leaf| still_has(leaf)),
+    if matches!(site.resource.action, Action::Unchanged | Action::Forget | Action::Create) {
+        return false;
     }
+    let kept = site.kept.get_or_init(|| {
+        let mut kept = FxHashSet::default();
+        for (attribute, value) in site.resource.after.entries() {
+            kept.extend(
+                texts_in(value).into_iter().flat_map(whole_and_parts).map(|word| (attribute.clone(), word.into())),
+            );
+        }
+        kept
+    });
+    !kept.contains(&(site.path.root().into(), word.into()))
 }

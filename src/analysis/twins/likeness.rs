@@ -114,10 +114,8 @@ fn points_at(analysis: &Analysis, new: ResourceId, argument: &str, target: Resou
 
 /// An argument that is unknown names a new object. That is the old one again only if it is being renamed too.
 pub fn points_elsewhere(analysis: &Analysis, old: ResourceId, new: ResourceId) -> bool {
-    let follows_rename = |key: &str| {
-        let mut holds = analysis.links.holds.of(old).iter();
-        holds.any(|hold| hold.path.root() == key && analysis.resource(hold.held).action.destroys())
-    };
+    let follows_rename =
+        |key: &str| analysis.links.holds.at(old, key).iter().any(|hold| analysis.resource(hold.held).action.destroys());
     let mut arguments = analysis.resource(new).after.entries().iter();
     // A module sets every argument, most of them to null, which the provider then computes.
     let is_set =

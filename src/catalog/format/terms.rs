@@ -19,7 +19,12 @@ impl Terms {
 
     /// Whether `name` ends in one: `ip` ends `public_ip`, and not `membership`.
     pub fn end(&self, name: &str) -> bool {
-        self.iter().any(|term| name.strip_suffix(term).is_some_and(|rest| rest.is_empty() || rest.ends_with('_')))
+        let name = name.as_bytes();
+        // The boundary rules out nearly every term, and costs less than comparing it.
+        let starts_word = |at: usize| at == 0 || name[at - 1] == b'_';
+        self.iter().any(|term| {
+            name.len().checked_sub(term.len()).is_some_and(|at| starts_word(at) && name[at..] == *term.as_bytes())
+        })
     }
 
     /// Whether one is anywhere in `name`.

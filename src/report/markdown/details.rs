@@ -1,13 +1,15 @@
 //! The folded part of a comment that has each plan's order and changes.
 
+use super::in_a_line;
 use super::room::Diff;
 use super::{Writer, blocks, bullets, footer, mermaid};
 use crate::analysis::diff::Row;
 use crate::analysis::order::OperationId;
-use crate::plan::{Action, ExtraKind, ResourceId};
+use crate::plan::{ExtraKind, ResourceId};
 use crate::report::escape::{code, fence, printable, sentence};
+
 use crate::report::{Cap, row_lines, steps};
-use crate::review::{Change, Place, PlanReview, Verb};
+use crate::review::{Place, PlanReview, Verb};
 use crate::words::count;
 
 const ROW_CAP: Cap = Cap { lines: 16, width: 200 };
@@ -121,10 +123,6 @@ impl Writer<'_> {
     }
 }
 
-pub fn has_printed_rows(change: &Change) -> bool {
-    !matches!(change.action, Action::Delete | Action::Read)
-}
-
 /// The review with only the values that a comment with room for all would print.
 #[cfg(not(target_arch = "wasm32"))]
 pub fn printed_part(review: &crate::review::Review) -> crate::review::Review {
@@ -141,7 +139,7 @@ pub fn printed_part(review: &crate::review::Review) -> crate::review::Review {
     let mut review = review.clone();
     for plan in &mut review.plans {
         for change in &mut plan.changes {
-            let has_rows = change.verb() != Verb::Unchanged && has_printed_rows(change);
+            let has_rows = change.verb() != Verb::Unchanged && crate::report::has_printed_rows(change);
             change.detail = Detail::Rows(if has_rows { printed(change.rows()) } else { Vec::new() });
         }
         for drift in &mut plan.drift {
@@ -172,7 +170,7 @@ fn replacement(plan: &PlanReview, id: ResourceId) -> String {
     let change = &plan.changes[id];
     let why = match change.forces.as_slice() {
         [] => sentence(&change.message()),
-        paths => format!("forced by {}", Vec::from_iter(paths.iter().map(|path| code(path))).join(", ")),
+        paths => format!("forced by {}", in_a_line(paths.iter().map(|path| code(path)))),
     };
     let follows = plan.follows(id).map(|follows| format!("; {}", sentence(&follows))).unwrap_or_default();
     format!("{} {}: {why}{follows}", code(change.symbol()), code(&change.label()))

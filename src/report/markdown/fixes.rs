@@ -1,5 +1,7 @@
 //! The folded part of a comment that has each finding's evidence and fix.
 
+use super::MOST_IN_A_LINE;
+use super::in_a_line;
 use super::room::Group;
 use super::{Writer, blocks, bullets, icon};
 use crate::findings::Language;
@@ -24,7 +26,7 @@ impl Writer<'_> {
         let (finding, alike) = (&plan.findings[group.findings[0]], &group.findings[1..]);
         let fix = plan.fix_of_group(finding, alike);
         let titled = |title: &str, text: String| if text.is_empty() { text } else { format!("**{title}:** {text}") };
-        let listed = |items: Vec<String>| items.join(", ");
+
         let other = |&at: &usize| format!("{} (`{}`)", code(&plan.findings[at].address), plan.findings[at].fingerprint);
         let place = if self.is_of_several() { format!(" in {}", code(&plan.name)) } else { String::new() };
         let mut parts = vec![
@@ -32,13 +34,16 @@ impl Writer<'_> {
             titled("Live check", finding.live.as_ref().map(|live| sentence(&live.message)).unwrap_or_default()),
             titled("At apply", sentence(&finding.at_apply)),
             bullets(finding.evidence.iter().map(|fact| code(&evidence_words(plan, fact))), MOST_EVIDENCE, ""),
-            titled("The same for", listed(alike.iter().map(other).collect())),
+            titled("The same for", in_a_line(alike.iter().map(other))),
             titled("Fix", sentence(fix.advice)),
             fix.steps.iter().zip(1..).map(|(step, number)| format!("{number}. {}\n", sentence(step))).collect(),
         ];
         parts.extend(fix.snippets.iter().map(|(language, text)| self.snippet(*language, text)));
-        parts.push(titled("Where", listed(fix.locations.iter().map(|own| code(own)).collect())));
-        parts.extend(fix.remains.iter().map(|remains| titled("Remains", sentence(remains))));
+        parts.push(titled("Where", in_a_line(fix.locations.iter().map(|own| code(own)))));
+        parts.extend(fix.remains.iter().take(MOST_IN_A_LINE).map(|remains| titled("Remains", sentence(remains))));
+        if fix.remains.len() > MOST_IN_A_LINE {
+            parts.push("More remains of the others. `planscope report` prints it.".into());
+        }
         blocks(parts)
     }
 

@@ -20,6 +20,9 @@ use room::{Ranks, Room};
 /// GitHub's limit for a comment.
 pub const DEFAULT_LENGTH: usize = 65_536;
 
+/// One long list must not push all else out of the comment.
+const MOST_IN_A_LINE: usize = 100;
+
 #[derive(Clone)]
 pub struct Options {
     /// In characters.
@@ -145,6 +148,13 @@ fn bullets(items: impl ExactSizeIterator<Item = String>, most: usize, indent: &s
     let total = items.len();
     let lines = items.take(most).chain((total > most).then(|| format!("and {} more", total - most)));
     lines.map(|line| format!("{indent}- {line}\n")).collect()
+}
+
+/// Items with commas between them, and a count of those past the limit.
+fn in_a_line(items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = items.len().saturating_sub(MOST_IN_A_LINE);
+    let named = Vec::from_iter(items.take(MOST_IN_A_LINE)).join(", ");
+    if more == 0 { named } else { format!("{named} and {more} more") }
 }
 
 fn footer(notices: &[Notice]) -> String {

@@ -1,7 +1,8 @@
 //! How much of each kind of detail a comment has room for, and which parts get that room.
 
-use super::details::has_printed_rows;
 use crate::plan::ResourceId;
+use crate::report::has_printed_rows;
+use crate::review::PlanReview;
 use crate::review::{Review, Verb};
 use crate::sort::Sort;
 use rustc_hash::FxHashMap;
@@ -31,7 +32,7 @@ impl Room {
         let groups = ranks.groups.iter().map(Vec::len).sum();
         Self {
             diffs: ranks.diffs.len(),
-            list_items: LONGEST_LIST,
+            list_items: ranks.longest_list.min(LONGEST_LIST),
             fixes: groups,
             findings: groups,
             plans: ranks.groups.len(),
@@ -94,6 +95,8 @@ pub struct Ranks {
     pub changes: Vec<Vec<Vec<ResourceId>>>,
     /// The place of each diff, by its plan's position.
     pub diffs: FxHashMap<(usize, Diff), usize>,
+    /// No list of any plan has more items.
+    longest_list: usize,
 }
 
 impl Ranks {
@@ -116,7 +119,11 @@ impl Ranks {
             group.rank = rank;
         }
         let changes = Vec::from_iter(review.plans.iter().map(|plan| plan.change_groups()));
-        Self { diffs: rank_diffs(review, &changes), groups, changes }
+        let longest = |plan: &PlanReview| {
+            [plan.order.operations.len(), plan.touched().count(), plan.drift.len(), plan.extras.len(), plan.live.len()]
+        };
+        let longest_list = review.plans.iter().flat_map(longest).max().unwrap_or(0).max(1);
+        Self { diffs: rank_diffs(review, &changes), groups, changes, longest_list }
     }
 }
 

@@ -7,6 +7,7 @@ use crate::plan::{Resource, ResourceId, Value};
 use crate::rules::driver::{Context, Hazard, Rank};
 use crate::words::{Message, message};
 use rustc_hash::FxHashMap;
+use std::cell::RefCell;
 
 pub struct Unmatched<'a> {
     /// Whichever of the two changes.
@@ -58,6 +59,8 @@ pub fn detect(analysis: &Analysis) -> Vec<Unmatched<'_>> {
 struct Marks<'a> {
     carriers: FxHashMap<Mark<'a>, Vec<ResourceId>>,
     has_unknown: bool,
+    /// What each set of labels has picked. Many selectors are the same.
+    picks: RefCell<FxHashMap<Vec<Mark<'a>>, Option<ResourceId>>>,
 }
 
 fn namespace(object: &Value) -> &str {
@@ -74,7 +77,7 @@ fn tags(list: &Value) -> impl Iterator<Item = Mark<'_>> {
 
 impl<'a> Marks<'a> {
     fn new(analysis: &'a Analysis, side: fn(&Resource) -> &Value) -> Self {
-        let mut marks = Self { carriers: FxHashMap::default(), has_unknown: false };
+        let mut marks = Self { carriers: FxHashMap::default(), has_unknown: false, picks: RefCell::default() };
         for (id, resource) in analysis.plan.managed() {
             let object = side(resource);
             let maps = Vec::from_iter(conventions().labels.selectable.iter().flat_map(|path| object.select(path)));
@@ -92,7 +95,12 @@ impl<'a> Marks<'a> {
         if let Some(tagged) = tags(selector).find_map(|tag| self.carriers.get(&tag)) {
             return tagged.first().copied();
         }
-        let lists: Vec<_> = labels(object, selector).map(|label| self.carriers.get(&label)).collect::<Option<_>>()?;
+        let wanted = labels(object, selector).collect();
+        *self.picks.borrow_mut().entry(wanted).or_insert_with_key(|wanted| self.first_with(wanted))
+    }
+
+    fn first_with(&self, labels: &[Mark<'a>]) -> Option<ResourceId> {
+        let lists: Vec<_> = labels.iter().map(|label| self.carriers.get(label)).collect::<Option<_>>()?;
         let shortest = lists.iter().min_by_key(|list| list.len())?;
         shortest.iter().copied().find(|id| lists.iter().all(|list| list.binary_search(id).is_ok()))
     }

@@ -32,7 +32,7 @@ fn is_dropped_identity(analysis: &Analysis, hold: &Hold) -> bool {
         && analysis.resource(hold.held).survives()
         && hold.path.keys().any(|key| conventions().edits.audiences.end(&key.to_lowercase()))
         && !analysis.resource(hold.holder).after.get(hold.path.root()).has_unknown()
-        && !analysis.still_holds(hold)
+        && !hold.is_kept
 }
 
 /// Something that serves, stays, and goes on using the identity.
@@ -41,7 +41,7 @@ fn workload(analysis: &Analysis, identity: ResourceId) -> Option<ResourceId> {
         hold.kind > HoldKind::Mention
             && analysis.roles(hold.holder).has(Role::Serves)
             && analysis.resource(hold.holder).survives()
-            && analysis.still_holds(hold)
+            && hold.is_kept
     };
     analysis.links.holds.on(identity).find(runs_as_it).map(|hold| hold.holder)
 }

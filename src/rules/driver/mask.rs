@@ -2,13 +2,16 @@
 
 use super::Context;
 use crate::analysis::veil::Veil;
+use crate::findings::Related;
 use crate::findings::{Fact, Finding, Fix, Remedy};
+use crate::plan::{Plan, ResourceId};
 use crate::plan::{Resource, segments};
 use crate::words::{Message, Part, PartKind};
 use rustc_hash::FxHashSet;
 
 pub struct Masker<'a> {
     veil: &'a Veil,
+    shown: &'a Plan,
     /// Those that the finding mentions, as they show.
     objects: Vec<&'a Resource>,
 }
@@ -22,7 +25,16 @@ impl<'a> Masker<'a> {
         }
         let mut seen = FxHashSet::default();
         let mentioned = [finding.subject].into_iter().chain(finding.mentions()).filter(|&id| seen.insert(id));
-        Some(Self { veil: &analysis.veil, objects: mentioned.map(|id| &analysis.shown.resources[id]).collect() })
+        Some(Self {
+            veil: &analysis.veil,
+            shown: &analysis.shown,
+            objects: mentioned.map(|id| &analysis.shown.resources[id]).collect(),
+        })
+    }
+
+    /// For a part of the finding that is about these objects alone. A finding can have thousands of both.
+    fn about(&self, ids: impl IntoIterator<Item = ResourceId>) -> Self {
+        Self { objects: ids.into_iter().map(|id| &self.shown.resources[id]).collect(), ..*self }
     }
 
     pub fn words(&self, text: &str) -> String {
@@ -44,10 +56,12 @@ impl<'a> Masker<'a> {
     }
 
     pub fn finding(&self, finding: &mut Finding) {
-        let Finding { address, related, outside, message, at_apply, besides, evidence, fix, .. } = finding;
+        let Finding { subject, address, related, outside, message, at_apply, besides, evidence, fix, .. } = finding;
         *address = self.veil.keys(address).into();
-        for tie in related.iter_mut().filter_map(|related| related.tie.as_mut()) {
-            tie.attribute = self.path(&tie.attribute);
+        for Related { resource, tie, .. } in related {
+            if let Some(tie) = tie {
+                tie.attribute = self.about([*resource, tie.to]).path(&tie.attribute);
+            }
         }
         for outsider in outside {
             outsider.name = self.words(&outsider.name);
@@ -56,10 +70,11 @@ impl<'a> Masker<'a> {
         *at_apply = self.message(at_apply);
         *besides = self.message(besides);
         for evidence in evidence {
+            let masker = self.about([*subject, evidence.resource].into_iter().chain(evidence.other));
             if let Some(attribute) = &mut evidence.attribute {
-                *attribute = self.path(attribute);
+                *attribute = masker.path(attribute);
             }
-            self.fact(&mut evidence.fact);
+            masker.fact(&mut evidence.fact);
         }
         self.fix(fix);
     }

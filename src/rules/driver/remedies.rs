@@ -5,6 +5,7 @@ use super::Context;
 use crate::findings::{Command, Fix, Foreign, Lifecycle, Remedy};
 use crate::plan::{Address, Reason, ResourceId};
 use crate::words::{Message, address, agree, code, list, message};
+use rustc_hash::FxHashSet;
 
 impl Context<'_> {
     /// The addresses that a command names.
@@ -113,9 +114,10 @@ impl Context<'_> {
             ]);
         }
         // The parts of a manifest have to agree, so half of an edit to one is refused.
+        let forcing_paths = FxHashSet::from_iter(&resource.replace_paths);
         let has_other_edits = self.differences[id]
             .iter()
-            .any(|edit| edit.path.root() == "manifest" && !resource.replace_paths.contains(&edit.path));
+            .any(|edit| edit.path.root() == "manifest" && !forcing_paths.contains(&edit.path));
         let fix = if forcing.is_empty() || has_other_edits {
             Fix::by_hand(message![self.undo(id), "."])
         } else {
@@ -141,8 +143,8 @@ impl Context<'_> {
 
     /// `None` where the new object would collide with the old one. The setting spreads to all that it depends on.
     pub fn create_first(&self, id: ResourceId) -> Option<Remedy> {
-        let causes = self.origins[id].causes.iter().flat_map(|cause| cause.sources.iter());
-        if [&id].into_iter().chain(causes).chain(self.roots[id].iter()).any(|&id| self.would_collide(id)) {
+        let mut causes = self.origins[id].causes.iter().map(|cause| &cause.sources).chain([&self.roots[id]]);
+        if self.would_collide(id) || causes.any(|group| self.any_would_collide(group)) {
             return None;
         }
         self.lifecycle(id, Lifecycle::CreateBeforeDestroy)

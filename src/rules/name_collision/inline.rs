@@ -31,15 +31,35 @@ pub fn detect(analysis: &Analysis) -> Vec<Inline<'_>> {
             parents.extend(["id", "name"].into_iter().filter_map(|path| Some((before.first_text(path)?, id))));
         }
     }
+    let mut indexes = Indexes::default();
     let inline = |id| {
         let arguments = analysis.resource(id).after.entries().iter().filter(|(attribute, _)| &**attribute != "name");
         let mut named = arguments.filter_map(|(_, value)| parents.get_key_value(value.as_scalar()?));
-        named.find_map(|(name, &parent)| in_parent(analysis, id, parent, name))
+        named.find_map(|(name, &parent)| in_parent(analysis, id, parent, name, &mut indexes))
     };
     created.into_iter().filter_map(inline).collect()
 }
 
-fn in_parent<'a>(analysis: &'a Analysis, id: ResourceId, parent: ResourceId, parent_name: &str) -> Option<Inline<'a>> {
+/// For each list of a parent, the positions of the entries that have each text or number.
+type Indexes<'a> = FxHashMap<(ResourceId, &'a str), FxHashMap<&'a str, Vec<usize>>>;
+
+fn index(entries: &[Value]) -> FxHashMap<&str, Vec<usize>> {
+    let mut positions: FxHashMap<_, Vec<_>> = FxHashMap::default();
+    for (at, entry) in entries.iter().enumerate() {
+        for scalar in entry.scalars() {
+            positions.entry(scalar).or_default().push(at);
+        }
+    }
+    positions
+}
+
+fn in_parent<'a>(
+    analysis: &'a Analysis,
+    id: ResourceId,
+    parent: ResourceId,
+    parent_name: &str,
+    indexes: &mut Indexes<'a>,
+) -> Option<Inline<'a>> {
     let new = analysis.resource(id);
     let is_for = |list: &str| without_version(&new.kind).contains(list) || new.after.first_text("type") == Some(list);
     // Where no entry names the list, the types do: `lb_target` is for the `target` list of `lb`.
@@ -50,14 +70,21 @@ fn in_parent<'a>(analysis: &'a Analysis, id: ResourceId, parent: ResourceId, par
     wanted.retain(|setting| {
         *setting != parent_name && !lists.contains(setting) && new.after.first_text("region") != Some(setting)
     });
-    let is_same = |entry: &&Value| match entry.first_text("name").zip(new.after.first_text("name")) {
+    let is_same = |entry: &Value| match entry.first_text("name").zip(new.after.first_text("name")) {
         Some((own, claimed)) => own == claimed,
         None => wanted.len() > 1 && wanted.iter().all(|setting| entry.scalars().contains(setting)),
     };
     let has_unknown_argument =
         new.after.entries().iter().any(|(name, value)| value.has_unknown() && analysis.sets(id, name) == Some(true));
     lists.into_iter().filter(|list| is_for(list) && !has_unknown_argument).find_map(|list| {
-        let entry = analysis.resource(parent).after.get(list).items().iter().find(is_same)?;
+        let entries = analysis.resource(parent).after.get(list).items();
+        let index = indexes.entry((parent, list)).or_insert_with(|| index(entries));
+        let having = |scalar: &str| index.get(scalar).map_or(&[][..], Vec::as_slice);
+        // The same entry has the name, or else even the rarest of the settings.
+        let rarest = wanted.iter().map(|setting| having(setting)).min_by_key(|positions| positions.len());
+        let candidates = [new.after.first_text("name").map(having), rarest].into_iter().flatten();
+        let first = candidates.filter_map(|positions| positions.iter().find(|&&at| is_same(&entries[at]))).min()?;
+        let entry = &entries[*first];
         Some(Inline { id, parent, list, entry })
     })
 }

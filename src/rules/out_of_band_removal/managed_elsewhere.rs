@@ -8,6 +8,7 @@ use crate::findings::{Evidence, Fix, Involvement, Related};
 use crate::plan::{Resource, ResourceId, Value};
 use crate::rules::driver::{Context, Hazard, Rank};
 use crate::words::{Message, code, message};
+use rustc_hash::FxHashSet;
 
 pub struct ManagedElsewhere<'a> {
     id: ResourceId,
@@ -30,19 +31,16 @@ fn dropped<'a>(analysis: &'a Analysis, id: ResourceId, members: &Members) -> Vec
     let holds = &analysis.links.holds;
     let id_path = format!("{}.id", members.list);
     let new_list = analysis.resource(id).after.get(&members.list);
-    let claims_back =
-        |hold: &Hold| holds.of(hold.held).iter().any(|back| back.held == id && analysis.still_holds(back));
+    let claims_back = |hold: &Hold| holds.between(hold.held, id).any(|back| back.is_kept);
+    // An element whose id is recomputed is still known by its name.
+    let new_names = FxHashSet::from_iter(new_list.items().iter().filter_map(|item| item.find("name")));
+    let may_stay = |element: &Resource| *new_list == Value::Unknown || new_names.contains(element.before.get("name"));
     let is_dropped = |hold: &&Hold| {
         let is_element = hold.path.is(&id_path) || (hold.path.is(&members.list) && claims_back(hold));
         let element = analysis.resource(hold.held);
-        is_element && !analysis.still_holds(hold) && element.survives() && !may_be_in(new_list, element)
+        is_element && !hold.is_kept && element.survives() && !may_stay(element)
     };
     holds.of(id).iter().filter(is_dropped).collect()
-}
-
-/// An element whose id is recomputed is still known by its name.
-fn may_be_in(list: &Value, element: &Resource) -> bool {
-    *list == Value::Unknown || list.items().iter().any(|item| item.find("name") == Some(element.before.get("name")))
 }
 
 impl ManagedElsewhere<'_> {

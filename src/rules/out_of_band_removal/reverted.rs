@@ -8,6 +8,7 @@ use crate::findings::{Evidence, Fact, Fix};
 use crate::plan::{Path, Resource, ResourceId, Step, Value};
 use crate::rules::driver::{Context, Hazard, Rank};
 use crate::words::{Message, agree, code, message};
+use rustc_hash::FxHashSet;
 
 pub struct Reverted {
     id: ResourceId,
@@ -31,11 +32,13 @@ pub fn detect(analysis: &Analysis, id: ResourceId, drift: Option<&Resource>) -> 
         return None;
     };
     let added = drift.map(|drift| lost_parts(&drift.after, &drift.before));
+    let added = added
+        .as_ref()
+        .map(|parts| FxHashSet::from_iter(parts.iter().map(|(path, value)| (path.root(), path.last_key(), value))));
     // Refresh also fills in attributes inside elements that were there all along. Only whole elements and keys count.
     let was_added = |path: &Path, value: &Value| {
-        let is_same =
-            |(at, new): &(Path, Value)| at.root() == path.root() && new == value && at.last_key() == path.last_key();
-        added.as_ref().map_or(matches!(path.0.last(), Some(Step::Index(_))), |added| added.iter().any(is_same))
+        let is_element = matches!(path.0.last(), Some(Step::Index(_)));
+        added.as_ref().map_or(is_element, |added| added.contains(&(path.root(), path.last_key(), value)))
     };
     let mut parts = lost_parts(&resource.before, &after);
     parts.retain(|(path, value)| {

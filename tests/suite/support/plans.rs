@@ -76,7 +76,11 @@ impl Change {
 
     /// An argument that refers to something, which state then records too.
     pub fn refers(mut self, argument: &str, reference: &str) -> Self {
-        self.expressions[argument] = json!({ "references": [reference] });
+        let references = &mut self.expressions[argument]["references"];
+        match references.as_array_mut() {
+            Some(earlier) => earlier.push(reference.into()),
+            None => *references = json!([reference]),
+        }
         self.after(reference.rsplit_once('.').unwrap().0.split('[').next().unwrap())
     }
 
