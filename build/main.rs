@@ -5,6 +5,8 @@ mod catalog;
 #[allow(dead_code, unused_imports)]
 #[path = "../src/catalog/format/mod.rs"]
 mod format;
+#[cfg(feature = "build-page")]
+mod page;
 mod site;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {

@@ -26,7 +26,7 @@
   /** Resolves when the first worker has all of its files, or has failed to get them. */
   const engineFetched = new Promise((resolve) => (onEngineFetched = resolve));
 
-  const startWorker = () => {
+  const newWorker = () => {
     const scripts = () =>
       new Blob(
         ["engine.js", "worker.js"].flatMap((name) => [decode(embedded(name) ?? ""), "\n"]),
@@ -36,8 +36,33 @@
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = onEngineFetched;
     worker.addEventListener("error", onEngineFetched);
-    worker.postMessage(embedded("engine_bg.wasm") ?? null, [port2]);
+    const wasm = isSingleFile ? decode(embedded("engine_bg.wasm") ?? "").buffer : null;
+    worker.postMessage(wasm, wasm ? [port2, wasm] : [port2]);
     return worker;
+  };
+
+  /**
+   * It starts beside the page's own wasm. One that has failed by then is dropped, so the page sees the next one fail.
+   * @type {Worker | undefined}
+   */
+  let firstWorker;
+
+  const startFirstWorker = () => {
+    firstWorker = newWorker();
+    firstWorker.onerror = firstWorker.onmessage = () => (firstWorker = undefined);
+  };
+
+  const startWorker = () => {
+    const worker = firstWorker ?? newWorker();
+    firstWorker = undefined;
+    return worker;
+  };
+
+  const startPage = async () => {
+    const wasm = await (await file("page_bg.wasm")).arrayBuffer();
+    // Not sooner, or the engine would slow down the download that the start screen waits for.
+    startFirstWorker();
+    await wasm_bindgen({ module_or_path: wasm });
   };
 
   /** @param {string} message */
@@ -111,11 +136,9 @@
     if (event.error instanceof WebAssembly.RuntimeError)
       fail("The page has failed. Copy anything that you typed, and reload it.");
   });
-  file("page_bg.wasm")
-    .then(async (wasm) => wasm_bindgen({ module_or_path: await wasm.arrayBuffer() }))
-    .then(
-      // Without a service worker the page still works, only not offline.
-      () => keepOffline().catch(() => undefined),
-      () => fail("The page could not start. It needs WebAssembly, and all of its files."),
-    );
+  startPage().then(
+    // Without a service worker the page still works, only not offline.
+    () => keepOffline().catch(() => undefined),
+    () => fail("The page could not start. It needs WebAssembly, and all of its files."),
+  );
 }

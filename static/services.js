@@ -139,14 +139,22 @@
     addEventListener("focusin", (event) => (around = event.composedPath()));
     /** @type {(part: EventTarget | null) => boolean} */
     const isUsable = (part) => part instanceof HTMLElement && part.checkVisibility() && !part.matches(":disabled");
-    new MutationObserver(() => {
+    const passOn = () => {
       const [focused] = around;
       const hasMovedOn = ![focused, document.body].includes(document.activeElement ?? document.body);
       if (!focused || hasMovedOn || isUsable(focused)) return;
       const parts = [...around, ...Array.from(document.querySelectorAll("#verdict, #plan"))];
       const heir = parts.find((part) => part instanceof Element && part.matches("[tabindex], #plan") && isUsable(part));
       if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
-    }).observe(document, { subtree: true, childList: true, attributeFilter: ["hidden", "disabled"] });
+    };
+    // To ask whether styles hide it makes the browser work them out, which it otherwise does once for each frame.
+    const isPlainlyGone = () =>
+      around[0] instanceof Element && (!around[0].isConnected || around[0].closest("[hidden], :disabled"));
+    new MutationObserver(() => (isPlainlyGone() ? passOn() : requestAnimationFrame(passOn))).observe(document, {
+      subtree: true,
+      childList: true,
+      attributeFilter: ["hidden", "disabled"],
+    });
   };
 
   /** @type {(event: ClipboardEvent) => string} */

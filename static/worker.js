@@ -16,17 +16,13 @@ async function read(file) {
   }
 }
 
-/** @param {string | null | [Uint8Array, Blob[]]} message The first is the wasm in base64, or null to fetch it. */
+/** @param {ArrayBuffer | null | [Uint8Array, Blob[]]} message The first is the wasm, or null to fetch it. */
 async function handle(message) {
   if (Array.isArray(message)) {
     planscopeHandle(message[0], await Promise.all(message[1].map(read)));
     return;
   }
-  const source =
-    message === null
-      ? await (await fetch("engine_bg.wasm")).arrayBuffer()
-      : Uint8Array.from(atob(message), (c) => c.charCodeAt(0));
-  await wasm_bindgen({ module_or_path: source });
+  await wasm_bindgen({ module_or_path: message ?? fetch("engine_bg.wasm") });
 }
 
 // Anything but bytes tells the page that the worker has failed. If a message comes with a port, the port is told when

@@ -77,10 +77,14 @@ pub fn tell_apart(mut names: Vec<(&mut String, Option<String>)>) {
         }
     }
     let shared = shared_among(&names);
+    let taken = FxHashSet::from_iter(names.iter().map(|(name, _)| name.to_string()));
     let mut numbers: FxHashMap<String, usize> = FxHashMap::default();
     for (name, _) in names.into_iter().filter(|(name, _)| shared.contains(name.as_str())) {
         let number = numbers.entry(name.clone()).or_default();
         *number += 1;
+        while taken.contains(&format!("{name} {number}")) {
+            *number += 1;
+        }
         *name = format!("{name} {number}");
     }
 }

@@ -4,10 +4,8 @@ use std::ops::Range;
 
 /// In pixels. It must match `.row` in lists.css.
 const ROW_HEIGHT: i32 = 40;
-/// How many rows exist at a time, which is enough for a tall screen.
-const DRAWN_ROWS: usize = 36;
-/// How many of those are above the view, ready for scrolling up.
-const ROWS_ABOVE: i32 = 4;
+/// How many rows exist above the view and below it, ready for scrolling.
+const SPARE_ROWS: i32 = 6;
 /// How far Page Up and Page Down move.
 const PAGE_ROWS: usize = 10;
 
@@ -18,13 +16,14 @@ pub fn top_of(row: usize) -> i32 {
 
 /// The first row to draw when the list has scrolled this many pixels.
 pub fn first_row(scrolled: i32) -> usize {
-    usize::try_from(scrolled / ROW_HEIGHT - ROWS_ABOVE).unwrap_or(0)
+    usize::try_from(scrolled / ROW_HEIGHT - SPARE_ROWS).unwrap_or(0)
 }
 
-/// The rows to draw. `first` may lie past the end just after a filter has shortened the list.
-pub fn drawn_rows(first: usize, count: usize) -> Range<usize> {
-    let start = first.min(count.saturating_sub(DRAWN_ROWS));
-    start..count.min(start + DRAWN_ROWS)
+/// The rows to draw in a view of this height. `first` may lie past the end just after a filter has shortened the list.
+pub fn drawn_rows(first: usize, count: usize, height: i32) -> Range<usize> {
+    let rows = if height > 0 { (height / ROW_HEIGHT + 2 * SPARE_ROWS) as usize } else { 0 };
+    let start = first.min(count.saturating_sub(rows));
+    start..count.min(start + rows)
 }
 
 /// The nearest scroll position at which a row is wholly in a view of this height.
@@ -84,9 +83,9 @@ mod tests {
 
     #[test]
     fn only_the_rows_near_the_view_are_drawn() {
-        assert_eq!(drawn_rows(first_row(0), 10_000), 0..36);
-        assert_eq!(drawn_rows(first_row(top_of(500)), 10_000), 496..532);
-        assert_eq!(drawn_rows(496, 5), 0..5, "a filter has shortened the list");
+        assert_eq!(drawn_rows(first_row(0), 10_000, 400), 0..22);
+        assert_eq!(drawn_rows(first_row(top_of(500)), 10_000, 2000), 494..556);
+        assert_eq!(drawn_rows(496, 5, 400), 0..5, "a filter has shortened the list");
     }
 
     #[test]

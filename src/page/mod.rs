@@ -24,6 +24,7 @@ pub mod select;
 pub mod shared;
 pub mod tab;
 pub mod text;
+pub mod within;
 
 #[cfg(test)]
 mod tests;

@@ -131,10 +131,8 @@ impl ReviewState {
         self.has_sheet = earlier.has_sheet;
         let mut requests = self.set_filter(earlier.filter.clone());
         if earlier.step > 0 {
-            requests.push(Request::Step {
-                plan: self.wanted_scene.plan,
-                step: earlier.step.min(self.summary().map_or(0, |own| own.steps)),
-            });
+            self.step = earlier.step.min(self.summary().map_or(0, |own| own.steps));
+            requests.push(Request::Step { plan: self.wanted_scene.plan, step: self.step });
         }
         requests
     }
@@ -243,6 +241,9 @@ impl ReviewState {
 
     /// Gives the event that was waiting for this reply, if any.
     pub fn receive(&mut self, response: Response) -> Option<ReviewEvent> {
+        if self.is_outdated(&response) {
+            return None;
+        }
         match response {
             Response::Lists(lists) => {
                 self.lists = Shared::new(lists);
@@ -254,13 +255,10 @@ impl ReviewState {
             Response::Scene(scene) => self.scene = Some(Shared::new(scene)),
             Response::Lanes(lanes) => self.lanes = Some(Shared::new(lanes)),
             Response::Detail(detail) => self.detail = Shared::new(detail),
-            Response::Step(progress) => {
-                self.step = progress.step;
-                self.progress = Shared::new(progress);
-            }
+            Response::Step(progress) => self.progress = Shared::new(progress),
             Response::Questions(questions) => self.questions = Some(Shared::new(questions)),
             Response::Link(link) => self.link = Some(link),
-            Response::Markdown(text) => self.markdown = Some(Shared::new(text)),
+            Response::Markdown(_, text) => self.markdown = Some(Shared::new(text)),
             // `AppState` takes these.
             Response::Progress(_)
             | Response::Refused(..)
@@ -269,6 +267,21 @@ impl ReviewState {
             | Response::Keepsake(_) => {}
         }
         None
+    }
+
+    /// Whether the user has left its plan, or changed what to share, since it was asked for.
+    fn is_outdated(&self, response: &Response) -> bool {
+        match response {
+            Response::Scene(Scene { key, .. }) | Response::Lanes(Lanes { key, .. }) => {
+                key.plan != self.wanted_scene.plan
+            }
+            Response::Detail(Detail { of: Selection { plan, .. }, .. }) | Response::Step(Progress { plan, .. }) => {
+                *plan != self.wanted_scene.plan
+            }
+            Response::Link(link) => self.sharing != Some(link.sharing),
+            Response::Markdown(only_plan, _) => self.sharing.is_none_or(|own| own.only_plan != *only_plan),
+            _ => false,
+        }
     }
 
     fn select(&mut self, selection: Selection) -> Vec<Request> {

@@ -42,7 +42,7 @@ impl Session {
             Request::Detail(selection) => Response::Detail(detail::detail(plans.get(selection.plan)?, selection)),
             Request::Step { plan, step } => Response::Step(steps::progress(plans.get(plan)?, plan, step)),
             Request::Link(sharing, selection) => Response::Link(self.link(sharing, selection)?),
-            Request::Markdown(only_plan) => Response::Markdown(self.part(only_plan)?.to_markdown()),
+            Request::Markdown(only_plan) => Response::Markdown(only_plan, self.part(only_plan)?.to_markdown()),
             Request::Keepsake => Response::Keepsake(share::keepsake(&self.review, LONGEST_KEEPSAKE)?),
             Request::Questions => Response::Questions(self.questions()),
             Request::Answers(batches) => self.answer(batches),
@@ -78,12 +78,13 @@ impl Session {
         })
     }
 
-    fn link(&self, Sharing { values, length, only_plan }: Sharing, selection: Option<Selection>) -> Option<ShareLink> {
+    fn link(&self, sharing: Sharing, selection: Option<Selection>) -> Option<ShareLink> {
+        let Sharing { values, length, only_plan } = sharing;
         let selection = selection.map(|own| if only_plan.is_some() { Selection { plan: 0, ..own } } else { own });
         let options = share::Options { values, length: length.unwrap_or(usize::MAX), selection };
         let fragment = share::fragment(&*self.part(only_plan)?, options);
         let shed = fragment.omitted.iter().map(|omission| omission.words().into()).collect();
-        Some(ShareLink { fragment: fragment.text, shed })
+        Some(ShareLink { sharing, fragment: fragment.text, shed })
     }
 
     fn answer(&mut self, batches: Vec<(usize, Result<String, String>)>) -> Response {

@@ -33,7 +33,7 @@ pub fn progress(plan: &PlanReview, plan_number: usize, step: usize) -> Progress 
         list("New", plan.changes.keys().filter(is_new), |id| pointer.change(id, String::new())),
     ];
     sections.extend(others.into_iter().filter(|section| section.size() > 0));
-    Progress { step, sections }
+    Progress { plan: plan_number, step, sections }
 }
 
 /// It selects what the object relies on.

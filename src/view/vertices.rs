@@ -7,6 +7,7 @@ use crate::findings::{Finding, Foreign, Involvement, Outsider};
 use crate::plan::ResourceId;
 use crate::review::PlanReview;
 use rustc_hash::FxHashMap;
+use rustc_hash::FxHashSet;
 
 pub struct Vertex<'a> {
     pub shape: Shape,
@@ -79,6 +80,7 @@ pub fn impact(plan: &PlanReview) -> Vec<Vertex<'_>> {
         vertices: Vec::new(),
         positions: FxHashMap::default(),
         joins: FxHashMap::default(),
+        joined: FxHashSet::default(),
         foreign: FxHashMap::default(),
     };
     for (id, change) in plan.touched() {
@@ -105,6 +107,8 @@ struct Builder<'a> {
     positions: FxHashMap<ResourceId, usize>,
     /// The join that gathers each shared list of sources, by the list's allocation.
     joins: FxHashMap<*const ResourceId, usize>,
+    /// The ends of each edge that a cause or a tie has made.
+    joined: FxHashSet<(usize, usize)>,
     /// The objects of other stacks, by stack and address.
     foreign: FxHashMap<(&'a str, &'a str), usize>,
 }
@@ -122,6 +126,7 @@ impl<'a> Builder<'a> {
             }
         };
         let to = self.of(id);
+        self.joined.insert((from, to));
         let label = Some(cause.label().into());
         self.vertices[to].inflows.push(Inflow { from, assumed: cause.assumed, strong: cause.forces, label });
     }
@@ -136,7 +141,7 @@ impl<'a> Builder<'a> {
             if is_lost {
                 vertex.shape = Shape::Casualty;
             }
-            if vertex.inflows.iter().all(|inflow| inflow.from != from) {
+            if self.joined.insert((from, to)) {
                 let label = Some(tie.attribute.as_str().into());
                 vertex.inflows.push(Inflow { from, assumed: is_lost && !finding.certain, strong: is_lost, label });
             }

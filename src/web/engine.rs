@@ -1,7 +1,9 @@
 //! The worker's side: static/worker.js reads the files of each request and calls the function set here.
 
+use crate::page::review::ReviewState;
+use crate::page::shared::Shared;
 use crate::view::Session;
-use crate::view::protocol::Response;
+use crate::view::protocol::{Arrival, Load, Request, Response, Source};
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::prelude::*;
 use web_sys::DedicatedWorkerGlobalScope;
@@ -15,7 +17,21 @@ fn send(response: &Response) {
     }
 }
 
+/// A browser compiles each function when it is first called. This calls most of them while the user looks for a file.
+fn warm_up() {
+    let sample = include_bytes!("../../static/examples/host-removed.json");
+    let source = Source { path: String::new(), arrival: Arrival::Given, name: None, checksum: None };
+    let mut session = Session::default();
+    let mut ask = |request, files| session.handle(request, files, &|_| {});
+    let load = Load { sources: vec![source], answers: String::new(), bookmark: None };
+    let Some(Response::Loaded(loaded)) = ask(Request::Load(load), vec![Some(sample.into())]) else { return };
+    for request in ReviewState::new(Shared::new(loaded.summaries)).navigate(None) {
+        ask(request, Vec::new());
+    }
+}
+
 pub fn start_engine() {
+    warm_up();
     let mut session = Session::default();
     let handle = Closure::<dyn FnMut(Uint8Array, Array)>::new(move |request: Uint8Array, files: Array| {
         let files = files.iter().map(|file| file.dyn_ref().map(Uint8Array::to_vec)).collect();

@@ -25,18 +25,21 @@ impl Drop for SizeWatch {
     }
 }
 
-/// The inner width of an element that is there for as long as its component.
+/// The inner width and height of an element that is there for as long as its component. They are 0 until the browser
+/// has laid it out: asking sooner would make it do that twice.
 #[hook]
-pub fn use_width(node: &NodeRef) -> f64 {
-    let width = use_state_eq(|| 0);
-    let setter = width.setter();
+pub fn use_size(node: &NodeRef) -> (i32, i32) {
+    let size = use_state_eq(|| (0, 0));
+    let setter = size.setter();
     use_effect_with(node.clone(), move |node| {
         let watch = node.cast::<Element>().and_then(|element| {
             let watched = element.clone();
-            setter.set(element.client_width());
-            SizeWatch::new(&element, Callback::from(move |()| setter.set(watched.client_width())))
+            SizeWatch::new(
+                &element,
+                Callback::from(move |()| setter.set((watched.client_width(), watched.client_height()))),
+            )
         });
         move || drop(watch)
     });
-    f64::from(*width)
+    *size
 }

@@ -2,6 +2,7 @@
 
 use super::geometry::{ScenePoint, SceneRect, ScreenPoint};
 use super::scene::IndexedScene;
+use crate::page::within::Within;
 use crate::view::protocol::{NODE_WIDTH, Node, Scene};
 
 /// Room above the scene for the column titles.
@@ -50,7 +51,7 @@ impl Camera {
         let (width, height) = size_of(scene);
         let across = (self.width - 2.0 * MARGIN) / width.max(1.0);
         let down = (self.height - HEADING_HEIGHT - 2.0 * MARGIN) / height.max(1.0);
-        across.min(down).clamp(SMALLEST_SCALE, LARGEST_FITTED_SCALE)
+        across.min(down).within(SMALLEST_SCALE, LARGEST_FITTED_SCALE)
     }
 
     /// Centres the scene from side to side if it fits, and puts it a little above the middle.
@@ -65,7 +66,7 @@ impl Camera {
 
     /// Zooms so that whatever is at `fixed` stays there.
     pub fn zoom(&mut self, scene: &Scene, factor: f64, fixed: ScreenPoint) {
-        let scale = (self.scale * factor).clamp(self.fitting_scale(scene) / 2.0, LARGEST_SCALE);
+        let scale = (self.scale * factor).within(self.fitting_scale(scene) / 2.0, LARGEST_SCALE);
         self.origin = fixed - (fixed - self.origin).scaled(scale / self.scale);
         self.scale = scale;
     }
@@ -98,7 +99,7 @@ impl Camera {
     fn leave_no_gap(&mut self, scene: &Scene) {
         let (width, height) = size_of(scene);
         let filling = |start: f64, size: f64, from: f64, to: f64| {
-            if size > to - from { start.clamp(to - size, from) } else { start }
+            if size > to - from { start.within(to - size, from) } else { start }
         };
         self.origin.x = filling(self.origin.x, width * self.scale, MARGIN, self.width - MARGIN);
         self.origin.y =

@@ -1,6 +1,7 @@
 //! What the user can do to a graph, and the keys and wheel movements that do it.
 
 use super::geometry::{Direction, ScreenPoint};
+use crate::page::within::Within;
 
 /// In pixels.
 const KEY_PAN: f64 = 80.0;
@@ -57,7 +58,7 @@ impl GraphEvent {
     /// The wheel pans, and with Ctrl it zooms. Browsers report a trackpad's pinch as the wheel with Ctrl.
     pub fn for_wheel(scrolled: ScreenPoint, at: ScreenPoint, has_ctrl: bool) -> Self {
         if has_ctrl {
-            let pixels = scrolled.y.clamp(-LARGEST_WHEEL_ZOOM, LARGEST_WHEEL_ZOOM);
+            let pixels = scrolled.y.within(-LARGEST_WHEEL_ZOOM, LARGEST_WHEEL_ZOOM);
             Self::ZoomAt((-pixels / WHEEL_ZOOM_PIXELS).exp(), at)
         } else {
             Self::Pan(scrolled.scaled(-1.0))

@@ -2,6 +2,7 @@
 
 use super::camera::{HEADING_HEIGHT, MARGIN};
 use crate::page::shared::Shared;
+use crate::page::within::Within;
 use crate::view::protocol::{NODE_HEIGHT, NODE_WIDTH, Node, Scene, Shape, View};
 
 /// A larger graph fits no pane, and stays as it was laid out.
@@ -72,8 +73,8 @@ fn across(view: View, nodes: f32, gaps: f32, room: f32) -> (f32, f32) {
     if nodes * NARROWEST + gaps * least_gap > room {
         return (NODE_WIDTH, usual_gap);
     }
-    let gap_for = |width: f32| ((room - nodes * width) / gaps.max(1.0)).clamp(least_gap, most_gap);
-    let width = ((room - gaps * gap_for(NODE_WIDTH).min(usual_gap)) / nodes).clamp(NARROWEST, WIDEST).floor();
+    let gap_for = |width: f32| ((room - nodes * width) / gaps.max(1.0)).within(least_gap, most_gap);
+    let width = ((room - gaps * gap_for(NODE_WIDTH).min(usual_gap)) / nodes).within(NARROWEST, WIDEST).floor();
     (width, gap_for(width).floor())
 }
 
@@ -86,6 +87,6 @@ fn down(scene: &Scene, node_width: f32, room: f32) -> (f32, f32) {
     };
     // A graph that has to be panned anyway can afford the line, if its names need it.
     let needs_tall = filling < 0.8 && 5 * scene.nodes.iter().filter(is_cramped).count() > scene.nodes.len();
-    let spread = if needs_tall { TALL / NODE_HEIGHT } else { filling.clamp(1.0, MOST_SPREAD) };
+    let spread = if needs_tall { TALL / NODE_HEIGHT } else { filling.within(1.0, MOST_SPREAD) };
     (if needs_tall || NODE_HEIGHT * spread >= TALL { TALL } else { NODE_HEIGHT }, spread)
 }

@@ -66,6 +66,7 @@ pub struct ListItem {
 /// Where the apply stands after a step, if every operation starts as early as it can.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
+    pub plan: usize,
     pub step: usize,
     /// What is gone, what is missing for the moment, what is back and what is new.
     pub sections: Vec<Section>,

@@ -62,7 +62,7 @@ pub enum Response {
     Detail(Detail),
     Step(Progress),
     Link(ShareLink),
-    Markdown(String),
+    Markdown(Option<usize>, String),
     Keepsake(String),
     Questions(Questions),
 }
@@ -78,6 +78,8 @@ pub struct Sharing {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ShareLink {
+    /// What it was asked to hold.
+    pub sharing: Sharing,
     pub fragment: String,
     /// What was left out to make it short enough.
     pub shed: Vec<String>,

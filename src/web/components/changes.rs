@@ -51,7 +51,7 @@ fn row(line: &ChangeLine, width: f64) -> Row {
     let indent = line.depth.min(DEEPEST_INDENT) as f64 * INDENT;
     let room = width - PADDING - indent;
     let content = html! {
-        <div class={(line.depth > 0).then_some("follows")} style={format!("margin-left:{}px", (indent - INDENT).max(0.0))}>
+        <div class={(line.depth > 0).then_some("follows")} style={format!("margin-left:{}px", (indent - INDENT).max(0.0) as i32)}>
             <span class="meta">
                 { badge(own) }
                 { line.severity.map(|own| html! { <span class={classes!("severity", own.name())}>{ severity_symbol(own) }</span> }) }

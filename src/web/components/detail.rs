@@ -26,8 +26,14 @@ pub fn DetailPane(Props { detail, is_sheet, on_event }: &Props) -> Html {
     let pane = use_node_ref();
     // A new key for each selection closes what the reader had opened.
     let key = detail.identity();
-    use_effect_with((key, pane.clone()), |(_, pane)| {
-        if let Some(pane) = pane.cast::<HtmlElement>() {
+    // Scrolling makes the browser lay the page out at once, so it is done only when it is needed.
+    let has_scrolled = use_mut_ref(|| false);
+    let onscroll = {
+        let has_scrolled = has_scrolled.clone();
+        move |_| _ = has_scrolled.replace(true)
+    };
+    use_effect_with((key, pane.clone()), move |(_, pane)| {
+        if let Some(pane) = pane.cast::<HtmlElement>().filter(|_| has_scrolled.take()) {
             pane.set_scroll_top(0);
         }
     });
@@ -48,7 +54,7 @@ pub fn DetailPane(Props { detail, is_sheet, on_event }: &Props) -> Html {
         }
     };
     html! {
-        <section id="detail" class="detail" aria-label="Detail" tabindex="0" ref={pane} {onkeydown}>
+        <section id="detail" class="detail" aria-label="Detail" tabindex="0" ref={pane} {onkeydown} {onscroll}>
             <div class="back">
                 <button onclick={on_event.reform(|_| ReviewEvent::CloseSheet)}>{ "← Back to the review" }</button>
             </div>

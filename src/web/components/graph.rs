@@ -20,6 +20,9 @@ const BUTTON_ZOOM_OUT: f64 = 0.7;
 /// Some browsers report the wheel in lines of text. This many pixels stand for one.
 const WHEEL_LINE: f64 = 20.0;
 
+/// Also that of a finger or a pen.
+const MAIN_BUTTON: i16 = 0;
+
 #[derive(Properties, PartialEq)]
 pub struct Props {
     pub inputs: GraphInputs,
@@ -217,12 +220,19 @@ impl Component for Graph {
                 CanvasEvent::User(meaning(Pointer { id: event.pointer_id(), at: position(&event) }))
             })
         };
+        // The menu of another button takes the release, so a drag would never end.
+        let on_press = on_pointer(GraphEvent::PointerDown);
+        let onpointerdown = move |event: PointerEvent| {
+            if event.button() == MAIN_BUTTON {
+                on_press.emit(event);
+            }
+        };
         let ondblclick = link.callback(|event| CanvasEvent::User(GraphEvent::DoubleClick(position(&event))));
         html! {
             <>
                 <div class="graph">
                     <canvas ref={self.node.clone()} tabindex="0" role="application" aria-label={label}
-                        onpointerdown={on_pointer(GraphEvent::PointerDown)}
+                        {onpointerdown}
                         onpointermove={on_pointer(GraphEvent::PointerMoved)}
                         onpointerup={on_pointer(GraphEvent::PointerUp)}
                         onpointercancel={on_pointer(GraphEvent::PointerCancelled)}

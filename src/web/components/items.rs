@@ -38,7 +38,7 @@ fn Items(props: &Props) -> Html {
                     { format!("Show {hidden} more") }
                 </button></li>
             } else if props.more > 0 {
-                <li class="hint">{ format!("And {} more, which a search finds.", props.more) }</li>
+                <li class="hint">{ format!("And {} more.", props.more) }</li>
             }
         </ul>
     }

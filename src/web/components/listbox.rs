@@ -3,7 +3,7 @@
 use crate::page::listbox::{drawn_rows, first_row, row_after_key, scroll_to_show, top_of};
 use crate::page::review::ReviewEvent;
 use crate::share::Selection;
-use crate::web::size::use_width;
+use crate::web::size::use_size;
 use web_sys::Element;
 use yew::prelude::*;
 
@@ -47,14 +47,14 @@ pub struct Props {
 #[function_component]
 pub fn Listbox(props: &Props) -> Html {
     let list = use_node_ref();
-    let width = use_width(&list);
+    let (width, height) = use_size(&list);
     let first = use_state_eq(|| 0);
-    use_effect_with((props.current, list.clone()), |(current, list)| {
+    use_effect_with((props.current.filter(|_| height > 0), list.clone()), move |(current, list)| {
         if let (Some(row), Some(list)) = (*current, list.cast::<Element>()) {
-            list.set_scroll_top(scroll_to_show(row, list.scroll_top(), list.client_height()));
+            list.set_scroll_top(scroll_to_show(row, list.scroll_top(), height));
         }
     });
-    let drawn = drawn_rows(*first, props.count);
+    let drawn = drawn_rows(*first, props.count, height);
     let active = props.current.filter(|row| drawn.contains(row)).map(|row| row_id(props, row));
     let onscroll = move |event: Event| first.set(first_row(event.target_unchecked_into::<Element>().scroll_top()));
     let onkeydown = {
@@ -65,7 +65,7 @@ pub fn Listbox(props: &Props) -> Html {
         <div id={props.label} class="listbox" ref={list} role="listbox" tabindex="0" aria-label={props.label}
             aria-activedescendant={active} {onscroll} {onkeydown}>
             <div role="presentation" style={format!("height:{}px", top_of(props.count))}>
-                { for drawn.map(|at| row(at, width, props)) }
+                { for drawn.map(|at| row(at, width.into(), props)) }
             </div>
         </div>
     }

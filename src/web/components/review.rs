@@ -84,7 +84,8 @@ fn panes(review: &ReviewState, on_event: &Callback<ReviewEvent>, on_app_event: &
         review.has_sheet.then_some("has-sheet")
     );
     let widths = [("lists", lists.width), ("detail", detail.width)];
-    let style: String = widths.iter().filter_map(|(name, width)| Some(format!("--{name}:{}px;", (*width)?))).collect();
+    let style: String =
+        widths.iter().filter_map(|(name, width)| Some(format!("--{name}:{}px;", (*width)? as i32))).collect();
     Some(html! {
         <>
             <main {class} {style}>

@@ -2,6 +2,7 @@
 
 use crate::page::panes::{NARROWEST, Pane, Side, widest};
 use crate::page::review::ReviewEvent;
+use crate::page::within::Within;
 use crate::web::browser;
 use web_sys::Element;
 use yew::prelude::*;
@@ -17,7 +18,7 @@ pub fn splitter(side: Side, pane: Pane, on_event: &Callback<ReviewEvent>) -> Htm
     let window_width = || f64::from(gloo::utils::document_element().client_width());
     let present = move || browser::element(id).map_or(NARROWEST, |pane| pane.offset_width().into());
     let resize = on_event.reform(move |width: Option<f64>| {
-        let width = width.map(|width| width.clamp(NARROWEST, widest(window_width())));
+        let width = width.map(|width| width.within(NARROWEST, widest(window_width())));
         ReviewEvent::SetPane(side, Pane { width, is_closed: false })
     });
     let onpointerdown = |event: PointerEvent| {
@@ -36,7 +37,7 @@ pub fn splitter(side: Side, pane: Pane, on_event: &Callback<ReviewEvent>) -> Htm
     });
     html! {
         <div class="splitter" hidden={pane.is_closed} role="separator" aria-orientation="vertical" aria-label={label} tabindex="0"
-            aria-valuemax="2000" aria-valuenow={pane.width.unwrap_or(NARROWEST).to_string()}
+            aria-valuemax="2000" aria-valuenow={(pane.width.unwrap_or(NARROWEST) as i32).to_string()}
             title="Drag to resize. Double-click to reset." {onpointerdown} ondblclick={resize.reform(|_| None)}
             onpointermove={move |event| _ = on_drag.emit(event)} onkeydown={move |event| _ = on_key.emit(event)} />
     }

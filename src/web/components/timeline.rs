@@ -3,12 +3,12 @@
 use super::labels::{fitted, severity_symbol};
 use super::listbox::{Listbox, Pick, Row};
 use crate::page::graph::highlight::Interest;
-use crate::page::lanes::{is_dimmed, is_selected, label_room, share, ticks, tone};
+use crate::page::lanes::{current_row, is_dimmed, label_room, percent, ticks, tone};
 use crate::page::review::ReviewEvent;
 use crate::page::select;
 use crate::page::shared::Shared;
 use crate::view::protocol::{Existence, LaneLine, Lanes, Span};
-use crate::web::size::use_width;
+use crate::web::size::use_size;
 use crate::web::{browser, paint};
 use yew::prelude::*;
 
@@ -29,8 +29,10 @@ pub struct Props {
 #[function_component]
 pub fn Timeline(props: &Props) -> Html {
     let frame = use_node_ref();
-    let width = use_width(&frame);
-    use_effect_with(props.lanes.is_some(), |&has_come| {
+    let width = f64::from(use_size(&frame).0);
+    let picked = use_state_eq(|| None);
+    let lanes = props.lanes.as_ref().filter(|_| width > 0.0);
+    use_effect_with(lanes.is_some(), |&has_come| {
         if has_come {
             // The callback's timer then fires after the frame that shows the lanes.
             std::mem::forget(gloo::render::request_animation_frame(|_| browser::mark_ready()));
@@ -39,27 +41,36 @@ pub fn Timeline(props: &Props) -> Html {
     let is_stacked = width < STACKED_BELOW;
     let room = if is_stacked { width * STACKED_SHARE } else { label_room(width) };
     html! {
-        <div class={classes!("timeline", is_stacked.then_some("stacked"))} ref={frame} style={format!("--labels:{room}px")}>
-            if let Some(lanes) = &props.lanes {
-                if lanes.lanes.is_empty() { <p class="empty">{ &lanes.caption }</p> } else { { chart(lanes, room, props) } }
+        <div class={classes!("timeline", is_stacked.then_some("stacked"))} ref={frame} style={format!("--labels:{}px", room as i32)}>
+            if let Some(lanes) = lanes {
+                if lanes.lanes.is_empty() { <p class="empty">{ &lanes.caption }</p> } else { { chart(lanes, room, picked, props) } }
             }
         </div>
     }
 }
 
-fn chart(lanes: &Shared<Lanes>, room: f64, Props { interest, on_event, .. }: &Props) -> Html {
+/// `picked` is the row that was picked last.
+fn chart(
+    lanes: &Shared<Lanes>,
+    room: f64,
+    picked: UseStateHandle<Option<usize>>,
+    Props { interest, on_event, .. }: &Props,
+) -> Html {
     let selection = interest.selection;
-    let current = lanes.lanes.iter().position(|lane| is_selected(lane, interest));
+    let current = current_row(lanes, *picked, interest);
     let (for_rows, for_picks, for_image) = (lanes.clone(), lanes.clone(), lanes.clone());
-    let on_pick = on_event.reform(move |(row, pick): (usize, Pick)| match (&for_picks.lanes[row], pick) {
-        (LaneLine { fold: Some(fold), .. }, Pick::Enter) => ReviewEvent::OpenFold(*fold),
-        (lane, _) => pick.event(select::change(selection, lane.target)),
+    let on_pick = on_event.reform(move |(row, pick): (usize, Pick)| {
+        picked.set(Some(row));
+        match (&for_picks.lanes[row], pick) {
+            (LaneLine { fold: Some(fold), .. }, Pick::Enter) => ReviewEvent::OpenFold(*fold),
+            (lane, _) => pick.event(select::change(selection, lane.target)),
+        }
     });
     let row = {
         let (interest, on_event) = (interest.clone(), on_event.clone());
         move |(at, _): (usize, f64)| lane(&for_rows, at, room, &interest, &on_event)
     };
-    let tick = |step: usize| html! { <span style={format!("left:{}%", share(lanes, 2 * step))}>{ step }</span> };
+    let tick = |step: usize| html! { <span style={format!("left:{}", percent(lanes, 2 * step))}>{ step }</span> };
     html! {
         <>
             <div class="axis">
@@ -77,7 +88,7 @@ fn chart(lanes: &Shared<Lanes>, room: f64, Props { interest, on_event, .. }: &Pr
 fn lane(lanes: &Lanes, at: usize, room: f64, interest: &Interest, on_event: &Callback<ReviewEvent>) -> Row {
     let lane = &lanes.lanes[at];
     let span = |&Span { from, to, state }: &Span| {
-        let style = format!("left:{}%;width:{}%", share(lanes, from), share(lanes, to - from));
+        let style = format!("left:{};width:{}", percent(lanes, from), percent(lanes, to - from));
         html! { <span class={classes!("span", tone(state))} {style}>{ (state != Existence::There).then(|| state.words()) }</span> }
     };
     let open = |fold: u64| {
@@ -86,7 +97,7 @@ fn lane(lanes: &Lanes, at: usize, room: f64, interest: &Interest, on_event: &Cal
             ReviewEvent::OpenFold(fold)
         })
     };
-    let line = |class, time| html! { <i {class} style={format!("left:{}%", share(lanes, time))} /> };
+    let line = |class, time| html! { <i {class} style={format!("left:{}", percent(lanes, time))} /> };
     let content = html! {
         <>
             <div class="name">

@@ -51,7 +51,7 @@ fn painted(lanes: &Lanes) -> Option<HtmlCanvasElement> {
 }
 
 fn x_of(lanes: &Lanes, time: usize) -> f64 {
-    label_room(WIDTH) + (WIDTH - label_room(WIDTH) - MARGIN) * share(lanes, time) / 100.0
+    label_room(WIDTH) + (WIDTH - label_room(WIDTH) - MARGIN) * share(lanes, time)
 }
 
 fn write(pen: &mut Pen, label: &Label, colour: Colour, (x, y): (f64, f64), room: f64) {
