@@ -78,7 +78,7 @@ need_site_tools() {
   if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $version" ]; then
     say "building wasm-bindgen $version, which takes a minute or two"
     # A debug build is quick to make, and fast enough to run.
-    cargo install --quiet --debug --force wasm-bindgen-cli --version "$version" --bin wasm-bindgen --root "$TOOLS/cargo"
+    CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --debug --force wasm-bindgen-cli --version "$version" --bin wasm-bindgen --root "$TOOLS/cargo"
   fi
 }
 

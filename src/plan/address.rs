@@ -15,6 +15,8 @@ pub struct Address {
     block_local: usize,
     /// Where the instance key starts in `text`, or its length.
     key: usize,
+    /// Most passes over a plan ask this of each address, and would otherwise fetch its text from memory.
+    is_data: bool,
 }
 
 /// Splits `a["x.y"].b[0]` into names and their keys: `("a", "[\"x.y\"]")`, `("b", "[0]")`.
@@ -83,7 +85,7 @@ impl Address {
         block.push_str(text.get(local..key)?);
         let text = Text::from(text);
         let block = if *block == *text { text.clone() } else { block.into() };
-        Some(Self { text, block, local, block_local, key })
+        Some(Self { text, block, local, block_local, key, is_data: matches!(rest, [("data", _), _, _]) })
     }
 
     /// Like `parse`, but text of an unknown form is kept whole, so that its change is still shown.
@@ -94,6 +96,7 @@ impl Address {
             local: 0,
             block_local: 0,
             key: text.len(),
+            is_data: text.starts_with("data."),
         })
     }
 
@@ -123,7 +126,7 @@ impl Address {
 
     /// Whether a module around it has `count` or `for_each`.
     pub fn is_in_repeated_module(&self) -> bool {
-        self.module().contains('[')
+        self.local != self.block_local
     }
 
     /// The name and key of each enclosing module, outermost first.
@@ -166,7 +169,7 @@ impl Address {
     }
 
     pub fn is_data(&self) -> bool {
-        self.local().starts_with("data.")
+        self.is_data
     }
 
     /// The resource type.

@@ -37,8 +37,15 @@ pub fn mark<'a>(labels: impl IntoIterator<Item = &'a mut Label>) {
     // The tree's nodes are numbered from its root, which is 0.
     let mut children: FxHashMap<(usize, &str), usize> = FxHashMap::default();
     let mut branches = vec![0_usize];
-    let mut parents = Vec::new();
+    // For each different text, its words with the node that each branches from.
+    let mut paths: Vec<Vec<(usize, Range<usize>)>> = Vec::new();
+    let mut known: FxHashMap<&str, usize> = FxHashMap::default();
+    let mut path_of = Vec::new();
     for label in &labels {
+        path_of.push(*known.entry(&label.text).or_insert(paths.len()));
+        if known.len() == paths.len() {
+            continue;
+        }
         let mut node = 0;
         let mut own = Vec::new();
         for (word, bytes) in words(&label.text) {
@@ -49,9 +56,10 @@ pub fn mark<'a>(labels: impl IntoIterator<Item = &'a mut Label>) {
                 branches.len() - 1
             });
         }
-        parents.push(own);
+        paths.push(own);
     }
-    for (label, own) in labels.into_iter().zip(parents) {
-        label.telling = own.into_iter().filter(|(parent, _)| branches[*parent] > 1).map(|(_, bytes)| bytes).collect();
+    for (label, path) in labels.into_iter().zip(path_of) {
+        label.telling =
+            paths[path].iter().filter(|(parent, _)| branches[*parent] > 1).map(|(_, bytes)| bytes.clone()).collect();
     }
 }

@@ -30,11 +30,19 @@ fn warm_up() {
     }
 }
 
+/// Grows the memory in one step. The allocator would take hundreds of small ones, and each is slow.
+fn make_room(bytes: usize) {
+    let mut room = Vec::<u8>::new();
+    _ = room.try_reserve(bytes);
+    std::hint::black_box(room);
+}
+
 pub fn start_engine() {
     warm_up();
     let mut session = Session::default();
     let handle = Closure::<dyn FnMut(Uint8Array, Array)>::new(move |request: Uint8Array, files: Array| {
-        let files = files.iter().map(|file| file.dyn_ref().map(Uint8Array::to_vec)).collect();
+        let files = Vec::from_iter(files.iter().map(|file| file.dyn_ref().map(Uint8Array::to_vec)));
+        make_room(files.iter().flatten().map(Vec::len).sum::<usize>() / 2);
         let Ok(request) = postcard::from_bytes(&request.to_vec()) else { return };
         if let Some(response) = session.handle(request, files, &|stage| send(&Response::Progress(stage.into()))) {
             send(&response);
