@@ -112,6 +112,8 @@
   const keepOffline = async () => {
     const { serviceWorker } = navigator;
     if (isSingleFile || serviceWorker === undefined) return;
+    // A first visit would download each file twice at once, just when a plan may be loading.
+    if (!serviceWorker.controller) await engineFetched.then(() => new Promise((done) => setTimeout(done, 700)));
     const registration = await serviceWorker.register("service-worker.js");
     const isAlone = ((await navigator.locks.query()).held ?? []).every((lock) => lock.name !== registration.scope);
     void navigator.locks.request(registration.scope, { mode: "shared" }, () => new Promise(() => undefined));

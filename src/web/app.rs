@@ -39,6 +39,10 @@ fn listen(on_event: &OnEvent) -> Vec<EventListener> {
 }
 
 impl App {
+    fn worker(&self, id: WorkerId) -> Option<&Worker> {
+        self.workers.iter().find(|(own, _)| *own == id).map(|(_, worker)| worker)
+    }
+
     fn handle(&mut self, event: AppEvent<Blob>) {
         for effect in self.state.handle(event) {
             match effect {
@@ -49,11 +53,8 @@ impl App {
                     self.workers.push((id, Worker::start(on_reply, on_failure)));
                 }
                 Effect::StopWorker(id) => self.workers.retain(|(own, _)| *own != id),
-                Effect::Send(id, request, files) => {
-                    if let Some((_, worker)) = self.workers.iter().find(|(own, _)| *own == id) {
-                        worker.send(&request, &files);
-                    }
-                }
+                Effect::Send(id, request, files) => _ = self.worker(id).map(|worker| worker.send(&request, &files)),
+                Effect::SendLater(id, request) => _ = self.worker(id).map(|worker| worker.send_later(request)),
                 Effect::PushFragment(fragment) => browser::set_fragment(&fragment, true),
                 Effect::ReplaceFragment(fragment) => browser::set_fragment(&fragment, false),
                 Effect::Keep { head, review } => browser::keep(&head, &review),

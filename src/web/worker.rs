@@ -3,6 +3,7 @@
 use super::browser;
 use crate::view::protocol::{Request, Response};
 use gloo::events::EventListener;
+use gloo::timers::callback::Timeout;
 use js_sys::{Array, Uint8Array};
 use wasm_bindgen::JsCast;
 use web_sys::{Blob, MessageEvent};
@@ -30,10 +31,21 @@ impl Worker {
 
     /// Files go as handles, so this thread never holds their content.
     pub fn send(&self, request: &Request, files: &[Blob]) {
-        if let Ok(bytes) = postcard::to_allocvec(request) {
-            let message = Array::of2(&Uint8Array::from(bytes.as_slice()), &files.iter().collect::<Array>());
-            _ = self.inner.post_message(&message);
-        }
+        post(&self.inner, request, files);
+    }
+
+    /// A worker that has been stopped by then ignores it.
+    pub fn send_later(&self, request: Request) {
+        const MILLISECONDS: u32 = 700;
+        let inner = self.inner.clone();
+        Timeout::new(MILLISECONDS, move || post(&inner, &request, &[])).forget();
+    }
+}
+
+fn post(worker: &web_sys::Worker, request: &Request, files: &[Blob]) {
+    if let Ok(bytes) = postcard::to_allocvec(request) {
+        let message = Array::of2(&Uint8Array::from(bytes.as_slice()), &files.iter().collect::<Array>());
+        _ = worker.post_message(&message);
     }
 }
 

@@ -15,6 +15,9 @@ const REVIEW_STOPPED: &str = "The review stopped unexpectedly, most likely becau
 const WORKER_NEVER_STARTED: &str =
     "The page's worker could not start. Reload the page; if that does not help, its files are incomplete or blocked.";
 
+/// To pack a review of more changes for a reload would take a core from its first drawing.
+const MOST_KEPT_AT_ONCE: usize = 1000;
+
 #[derive(Clone, PartialEq)]
 pub enum Purpose {
     /// What an address names.
@@ -241,7 +244,12 @@ impl<C: Content> AppState<C> {
         if let Some(earlier) = earlier.filter(|_| loaded.selection.is_some()) {
             requests.extend(review.take_over(&earlier.review));
         }
-        requests.push(Request::Keepsake);
+        let changes: usize = review.summaries.iter().flat_map(|summary| &summary.verbs).map(|(_, count)| count).sum();
+        if changes > MOST_KEPT_AT_ONCE {
+            self.effects.push(Effect::SendLater(worker, Request::Keepsake));
+        } else {
+            requests.push(Request::Keepsake);
+        }
         self.waiting.clear();
         if let Some(config) = files.iter().find(|file| file.is_config()) {
             self.config = Some(config.clone());

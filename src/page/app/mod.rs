@@ -62,6 +62,8 @@ pub enum Effect<C> {
     StopWorker(WorkerId),
     /// Sends a request with the files that go with it.
     Send(WorkerId, Request, Vec<C>),
+    /// Sends a request once the page has had time to draw.
+    SendLater(WorkerId, Request),
     /// Adds an entry with this fragment to the history.
     PushFragment(String),
     ReplaceFragment(String),

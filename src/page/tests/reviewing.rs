@@ -1,10 +1,11 @@
 //! Selecting, filtering and stepping through a review.
 
 use super::visit::{RELEASE, VDC, Visit};
+use crate::page::app::AppEvent;
 use crate::page::facet::Facet;
 use crate::page::review::{Dialog, Lead, ReviewEvent};
 use crate::page::select;
-use crate::view::protocol::{Filter, SceneKey, Sharing, View};
+use crate::view::protocol::{Filter, Response, SceneKey, Sharing, View};
 
 fn choose(visit: &mut Visit, facet: Facet, option: &str) {
     let summary = visit.review().summary().unwrap();
@@ -181,4 +182,23 @@ fn a_link_and_the_markdown_can_be_of_one_plan() {
     assert!(markdown.contains("vcd_org_vdc") && !markdown.contains("aws_"));
     let reader = Visit::new(&visit.review().link.clone().unwrap().fragment, None);
     assert_eq!((reader.names().len(), &*reader.review().detail.title), (1, "vcd_org_vdc.vdc1"));
+}
+
+#[test]
+fn a_link_for_choices_that_have_since_changed_is_never_shown() {
+    let mut visit = Visit::reviewing(&[VDC]);
+    visit.share();
+    let with_values = visit.review().link.clone().unwrap();
+    visit.act_quickly(ReviewEvent::Share(Sharing { values: false, ..with_values.sharing }));
+    visit.begin(AppEvent::WorkerReplied(visit.worker(), Box::new(Response::Link(with_values))));
+    assert_eq!(visit.review().link, None);
+}
+
+#[test]
+fn a_late_reply_for_another_plan_moves_no_stepper() {
+    let mut visit = Visit::reviewing(&[RELEASE, VDC]);
+    visit.act(ReviewEvent::Select(visit.review().summaries[0].start));
+    visit.act_quickly(ReviewEvent::Step(2));
+    visit.act(ReviewEvent::Select(visit.review().summaries[1].start));
+    assert_eq!((visit.review().step, visit.review().progress.step), (0, 0));
 }

@@ -100,6 +100,7 @@ impl Visit {
                 Effect::StartWorker(id) => _ = self.workers.insert(id, Session::default()),
                 Effect::StopWorker(id) => _ = self.workers.remove(&id),
                 Effect::Send(id, request, files) => self.unanswered.push_back((id, request, files)),
+                Effect::SendLater(id, request) => self.unanswered.push_back((id, request, Vec::new())),
                 Effect::PushFragment(fragment) => self.history.push(fragment),
                 Effect::ReplaceFragment(fragment) => *self.history.last_mut().unwrap() = fragment,
                 Effect::Keep { head, review } => _ = self.kept.insert(head, review),
