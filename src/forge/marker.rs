@@ -93,18 +93,22 @@ pub fn keys(name: &str) -> impl Iterator<Item = Key> {
 }
 
 /// Ties a comment to the run that wrote it, so that a later failure of that run finds it without any plan.
-fn run_mark(run: &[String]) -> String {
-    format!("<!-- run {} -->", hash(&run.join(", ")))
+pub struct RunMark(String);
+
+impl RunMark {
+    pub fn of(names: &[String]) -> Self {
+        Self(format!("<!-- run {} -->", hash(&names.join(", "))))
+    }
 }
 
-/// The marker, without the record if that would take more than `room` characters. `run` has the run's names.
-pub fn write(key: &Key, run: &[String], reported: Option<&Reported>, room: usize) -> String {
+/// The marker, without the record if that would take more than `room` characters.
+pub fn write(key: &Key, run: &RunMark, reported: Option<&Reported>, room: usize) -> String {
     let pack = |reported: &Reported| {
         let mut encoder = flate2::write::DeflateEncoder::new(Vec::new(), flate2::Compression::best());
         encoder.write_all(&serde_json::to_vec(reported).ok()?).ok()?;
         Some(BASE64.encode(encoder.finish().ok()?)).filter(|record| record.len() <= room)
     };
-    format!("{START}{} {} -->{WHOLE_NAME}{}\n", key.hash(), reported.and_then(pack).unwrap_or_default(), run_mark(run))
+    format!("{START}{} {} -->{WHOLE_NAME}{}\n", key.hash(), reported.and_then(pack).unwrap_or_default(), run.0)
 }
 
 /// A comment that starts with a marker.
@@ -127,8 +131,8 @@ impl Marked {
         !matches!(key, Key::Short(_)) || !self.line.contains(WHOLE_NAME)
     }
 
-    pub fn is_of_run(&self, run: &[String]) -> bool {
-        self.line.contains(&run_mark(run))
+    pub fn is_of_run(&self, run: &RunMark) -> bool {
+        self.line.contains(&run.0)
     }
 
     /// Its plan's name. The marker has only a hash of that, and every release has put it in a code span near the top.

@@ -12,7 +12,7 @@ const PAGE_SIZE: usize = 100;
 /// A thread with more pages of comments is reported as read only in part.
 const MOST_PAGES: usize = 1000;
 const CALL_TIMEOUT: Duration = Duration::from_secs(30);
-/// How long rate limits may be waited out, in all.
+/// How long the rate limits of one call may be waited out.
 const PATIENCE: Duration = Duration::from_secs(300);
 /// The pause before each further attempt, after an error of the server or a broken connection.
 const PAUSES: [Duration; 3] = [Duration::from_millis(300), Duration::from_secs(1), Duration::from_secs(3)];
@@ -88,7 +88,7 @@ impl Thread {
     fn call(&self, method: &str, path: &str, body: &str) -> Result<Reply, Failure> {
         let mut pauses = PAUSES.into_iter();
         loop {
-            let outcome = self.client.send(method, path, &[], body);
+            let outcome = self.client().send(method, path, &[], body);
             match pauses.next().filter(|_| may_pass(&outcome)) {
                 Some(pause) => std::thread::sleep(pause),
                 None => return outcome,
@@ -128,9 +128,16 @@ impl Thread {
     fn login_of_app(&self) -> Option<String> {
         let base = self.client.base.strip_suffix("/v3").unwrap_or(&self.client.base);
         let query = json!({ "query": "{ viewer { login } }" }).to_string();
-        let reply: Json = self.client.at(base).send("POST", "/graphql", &[], &query).ok()?.json().ok()?;
+        let reply: Json = self.client().at(base).send("POST", "/graphql", &[], &query).ok()?.json().ok()?;
         let login = reply["data"]["viewer"]["login"].as_str()?;
         Some(format!("{}[bot]", login.trim_end_matches("[bot]")))
+    }
+
+    /// A run of many comments takes longer than any one call may.
+    fn client(&self) -> Client {
+        let mut client = self.client.clone();
+        client.deadline = Instant::now() + PATIENCE;
+        client
     }
 
     fn comments_path(&self) -> String {
@@ -188,7 +195,7 @@ impl Thread {
         let key_of = |body: &str| Marked::read(body).map(|marked| marked.key);
         let mut pauses = PAUSES.into_iter();
         let reply = loop {
-            let outcome = self.client.send("POST", &self.comments_path(), &[], content);
+            let outcome = self.client().send("POST", &self.comments_path(), &[], content);
             let Some(pause) = pauses.next().filter(|_| may_pass(&outcome)) else { break outcome? };
             std::thread::sleep(pause);
             if let Some(stored) =

@@ -3,7 +3,7 @@
 use super::since::since;
 use crate::cli::arguments::Comment as Arguments;
 use crate::cli::console::{Stop, print, say};
-use crate::forge::marker::{self, Key, Marked, Reported};
+use crate::forge::marker::{self, Key, Marked, Reported, RunMark};
 use crate::forge::{Comment, Thread};
 use crate::report::{code, markdown, printable};
 use crate::review::{Place, PlanReview, Review};
@@ -30,6 +30,7 @@ pub struct Poster<'a> {
     arguments: &'a Arguments,
     /// What the run is called.
     names: &'a [String],
+    run: RunMark,
     /// `None` on a dry run.
     thread: Option<Thread>,
     /// Our comments, by the keys in their markers.
@@ -55,7 +56,15 @@ impl<'a> Poster<'a> {
                 own.entry(marked.key.clone()).or_default().push((id, marked));
             }
         }
-        Ok(Self { arguments, names, thread, own, written: RefCell::default(), commit: arguments.overrides.commit() })
+        Ok(Self {
+            arguments,
+            names,
+            run: RunMark::of(names),
+            thread,
+            own,
+            written: RefCell::default(),
+            commit: arguments.overrides.commit(),
+        })
     }
 
     fn is_free(&self, id: u64) -> bool {
@@ -107,8 +116,12 @@ impl<'a> Poster<'a> {
         let reported = Reported::of(&review.plans, is_combined);
         let has_record = review.plans.iter().any(|plan| !plan.errored);
         let length = self.arguments.max_length;
-        let marker = marker::write(key, self.names, has_record.then_some(&reported), length / 6);
-        let name_room = review.plans.first().map_or(0, |plan| plan.name.len().min(LONGEST_NAME));
+        let marker = marker::write(key, &self.run, has_record.then_some(&reported), length / 6);
+        let name_room = match key {
+            Key::Combined(names) => names.len(),
+            _ => review.plans.first().map_or(0, |plan| plan.name.len()),
+        }
+        .min(LONGEST_NAME);
         let mut options = markdown::Options {
             length: length.saturating_sub(marker.len() + BANNER_ROOM + name_room),
             link: self.arguments.links.link(review, true),
@@ -156,7 +169,7 @@ impl<'a> Poster<'a> {
             let is_under =
                 |run: &String| name.and_then(|name| name.strip_prefix(run)).is_some_and(|rest| rest.starts_with('/'));
             // A pending mark is lifted only by a review, which a project of its own below this one would never get.
-            if marked.is_of_run(self.names) || (matches!(lapse, Lapse::Failed) && self.names.iter().any(is_under)) {
+            if marked.is_of_run(&self.run) || (matches!(lapse, Lapse::Failed) && self.names.iter().any(is_under)) {
                 self.mark_stale(comment, &self.reason(name.unwrap_or(&self.names.join(", ")), lapse))?;
             }
         }
@@ -172,7 +185,7 @@ impl<'a> Poster<'a> {
         let first_comment = |key: Key, name: &str| {
             self.write(
                 None,
-                &(marker::write(&key, self.names, None, 0) + &banner(&self.reason(name, Lapse::Failed), "")),
+                &(marker::write(&key, &self.run, None, 0) + &banner(&self.reason(name, Lapse::Failed), "")),
             )
         };
         let whole = self.names.join(", ");
