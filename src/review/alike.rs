@@ -27,7 +27,8 @@ pub fn leaders(analysis: &Analysis) -> PerResource<Option<ResourceId>> {
         if edits.iter().all(|edit| edit.after.has_unknown()) {
             continue;
         }
-        let leader = *first.entry(edits).or_insert(id);
+        let resource = analysis.resource(id);
+        let leader = *first.entry((edits, resource.moved_from.is_some(), resource.importing)).or_insert(id);
         if leader != id {
             leaders[leader] = Some(leader);
             leaders[id] = Some(leader);

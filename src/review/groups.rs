@@ -1,5 +1,6 @@
 //! Puts alike findings and changes together, and names several changes at once.
 
+use super::Change;
 use super::PlanReview;
 use crate::analysis::impact::Cause;
 use crate::plan::ResourceId;
@@ -40,7 +41,15 @@ impl PlanReview {
     /// Such as "the same tag change on 120 resources".
     pub fn group_words(&self, group: &[ResourceId]) -> String {
         let what = if group.iter().all(|&id| self.changes[id].tags_only) { "tag change" } else { "change" };
-        format!("the same {what} on {} resources", group.len())
+        let all = |holds: fn(&Change) -> bool| group.iter().all(|&id| holds(&self.changes[id]));
+        let kind = if all(|own| own.importing) {
+            "imported "
+        } else if all(|own| own.moved_from.is_some()) {
+            "moved "
+        } else {
+            ""
+        };
+        format!("the same {what} on {} {kind}resources", group.len())
     }
 
     /// Such as "a.b and 7 more".

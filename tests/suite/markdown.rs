@@ -96,3 +96,12 @@ fn three_hundred_critical_plans_are_all_named_and_more_are_counted() {
     let named = some.matches("- 🔴 `unit").count();
     assert!(named > 20 && some.contains(&format!("{0} more plans did not fit, {0} of them", 300 - named)), "{some}");
 }
+
+#[test]
+fn identical_updates_still_tell_that_they_move() {
+    let tagged =
+        |name: &str| update(&format!("a_b.{name}"), json!({ "tags": { "n": "1" } }), json!({ "tags": { "n": "2" } }));
+    let moved = |name: &str| tagged(name).with("previous_address", format!("a_b.old_{name}").into());
+    let comment = markdown_of(&[plan(&[tagged("a"), tagged("b"), tagged("c"), moved("d"), moved("e")])], 65_536);
+    assert!(comment.contains("on 3 resources") && comment.contains("on 2 moved resources"), "{comment}");
+}
