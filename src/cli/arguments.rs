@@ -41,7 +41,7 @@ Examples:
         /// What to print
         #[arg(long, value_enum, default_value = "text")]
         format: Format,
-        /// In text, cap no value or list, and show the attributes of destroyed objects and all drift
+        /// In text, give whole values and all evidence, and show the attributes of destroyed objects and all drift
         #[arg(long)]
         full: bool,
         /// The most characters of Markdown

@@ -24,6 +24,11 @@ pub fn open(site: Site<'_>, plans: &Plans, port: u16, no_browser: bool) -> Resul
     let settings = plans.settings(&[])?;
     let inventory = plans.inventory()?;
     let parcel = if plans.files.is_empty() {
+        if plans.config.is_some() || !plans.saved_plan.is_empty() || !plans.name.is_empty() {
+            say(
+                "--config, --saved-plan and --name are not used without a PLAN. Drop those files on the page with the plan.",
+            );
+        }
         None
     } else {
         Some(Parcel { batch: plans.read(settings)?, answers: Vec::new() }.pack())

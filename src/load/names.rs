@@ -93,3 +93,13 @@ fn shared_among(names: &[(&mut String, Option<String>)]) -> FxHashSet<String> {
     let mut seen = FxHashSet::default();
     names.iter().filter(|(name, _)| !seen.insert(name.as_str())).map(|(name, _)| name.to_string()).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_number_never_makes_a_name_that_another_plan_has() {
+        let mut names = ["app", "app", "app 1"].map(String::from);
+        super::tell_apart(names.iter_mut().map(|name| (name, None)).collect());
+        assert_eq!(names, ["app 2", "app 3", "app 1"]);
+    }
+}

@@ -38,12 +38,13 @@ impl Vsphere {
                         _ => {}
                     }
                 }
-                (volumes.len(), text(result, "cursor/totalRecords").parse().unwrap_or(0))
+                (volumes.len(), text(result, "cursor/totalRecords").parse::<usize>().ok())
             };
             let (count, total) =
                 self.query_volumes(&format!("<storagePolicyId>{id}</storagePolicyId>{cursor}"), read)?;
             offset += count;
-            if offset >= total {
+            // Without a total, only a page that is not full is the last.
+            if total.map_or(count < PAGE_SIZE, |total| offset >= total) {
                 return Ok(());
             } else if count == 0 {
                 break;
