@@ -14,7 +14,7 @@ const MEASURES = /** @type {const} */ (["time", "memory", "output"]);
 const REPORTS = ["json", "text", "markdown", "sarif", "html"];
 const FORMATS = {
   ...Object.fromEntries(REPORTS.map((name) => [name, ["report", "--format", name]])),
-  link: ["link", "--base-url", "https://plans.example/"],
+  link: ["link", "--base-url", "https://plans.example/", "--max-length", "1000000000"],
   moved: ["moved"],
 };
 
@@ -33,7 +33,7 @@ function growth(group, shape) {
       return { format, time, memory, output, milliseconds: after.time };
     };
     const first = measure(1);
-    if (format === "json" && group in RULES && !printed().includes(`"rule": "${group}"`))
+    if (format === "json" && group in RULES && !new RegExp(`"rule": ?"${group}"`).test(printed()))
       throw new Error(`A shape for ${group} does not raise it`);
     return first.time > MOST ? measure(REPEATS) : first;
   });

@@ -1,5 +1,6 @@
 //! docs/rules.md is made from the comment that opens each rule's file. `UPDATE_DOCS=1 cargo test manual` rewrites it.
 
+use crate::support::{binary, run};
 use std::path::Path;
 
 const PREFACE: &str = "# Rules
@@ -66,4 +67,16 @@ fn the_manual_has_every_rule_of_the_table() {
     let mut table = Vec::from_iter(error.split_once("the rules are ").unwrap().1.split(", "));
     table.sort_unstable();
     assert_eq!(table, crate::support::rules::rule_names());
+}
+
+#[test]
+fn the_readme_shows_what_the_command_prints() {
+    let root = env!("CARGO_MANIFEST_DIR");
+    let readme = std::fs::read_to_string(format!("{root}/README.md")).unwrap();
+    let (_, session) = readme.split_once("```console\n$ planscope ").unwrap();
+    let (words, shown) = session.split_once("\n```").unwrap().0.split_once("\n…\n").unwrap();
+    let printed = run(binary().current_dir(root).args(words.split(' '))).out;
+    for excerpt in shown.split("\n…\n") {
+        assert!(printed.contains(excerpt), "{excerpt}\nis not in\n{printed}");
+    }
 }
