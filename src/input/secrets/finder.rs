@@ -31,14 +31,23 @@ pub struct Finder {
 impl Finder {
     pub fn new<'a>(secrets: impl Iterator<Item = &'a str>) -> Self {
         let all = secrets.flat_map(spellings).map(|spelling| spelling.into_bytes().into_boxed_slice());
-        let (short, mut long): (Vec<_>, Vec<_>) = all.partition(|spelling| spelling.len() < SHORTEST_PART);
+        let (mut short, mut long) = (FxHashSet::default(), Vec::new());
+        for spelling in all {
+            match spelling.first_chunk::<SHORTEST_PART>() {
+                // With its start beside it, most comparisons need not fetch the spelling from memory.
+                Some(&start) => long.push((start, spelling)),
+                None => _ = short.insert(spelling),
+            }
+        }
         long.stable_sort();
         long.dedup();
+        let long_starts: FxHashSet<_> = long.iter().map(|(start, _)| *start).collect();
+        let starts = short.iter().map(|own| &own[..]).chain(long.iter().map(|(start, _)| &start[..]));
         Self {
-            starts: short.iter().chain(&long).filter_map(|spelling| spelling.first_chunk().copied()).collect(),
-            long_starts: long.iter().filter_map(|spelling| spelling.first_chunk().copied()).collect(),
-            short: short.into_iter().collect(),
-            long,
+            starts: starts.filter_map(|start| start.first_chunk().copied()).collect(),
+            long_starts,
+            short,
+            long: long.into_iter().map(|(_, spelling)| spelling).collect(),
         }
     }
 

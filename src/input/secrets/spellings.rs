@@ -2,7 +2,7 @@
 
 use super::escapes;
 use crate::plan::quoted;
-use crate::sort::Sort;
+
 use base64::Engine;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -40,7 +40,6 @@ pub fn spellings(secret: &str) -> Vec<String> {
             all.push(base64::prelude::BASE64_STANDARD.encode(middle));
         }
     }
-    all.stable_sort();
     all.dedup();
     all
 }
