@@ -52,9 +52,11 @@ mod view;
 
 // Only the wasm build shows the page. The native build has this module for its tests.
 #[cfg_attr(not(target_arch = "wasm32"), allow(dead_code))]
+#[cfg_attr(target_arch = "wasm32", warn(dead_code))]
 mod page;
 
 #[cfg(target_arch = "wasm32")]
+#[warn(dead_code)]
 mod web;
 
 #[cfg(not(target_arch = "wasm32"))]

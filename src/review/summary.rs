@@ -39,7 +39,7 @@ impl PlanReview {
         let line = |group: Vec<usize>| {
             let (&position, alike) = group.split_first()?;
             let finding = &self.findings[position];
-            let more = (!alike.is_empty()).then(|| message![" The same goes for ", alike.len(), " more like it."]);
+            let more = (!alike.is_empty()).then(|| message![" And ", alike.len(), " more like it."]);
             (finding.weight() > Some(Severity::Note) && told.insert(finding.subject)).then(|| SummaryLine {
                 message: message![&finding.message, more],
                 subject: finding.subject,

@@ -77,7 +77,7 @@ fn no_finding_is_dropped_in_silence() {
     let roomy = markdown_of(std::slice::from_ref(&whole), 65_536);
     assert!(roomy.contains("Left out to fit") && findings.iter().all(|own| roomy.contains(text(&own["fingerprint"]))));
     let tight = markdown_of(&[whole], 1200);
-    let shown = 40 * tight.matches("The same goes for 39 more").count();
+    let shown = 40 * tight.matches("And 39 more").count();
     assert!(shown > 0 && tight.contains(&format!("{} more findings did not fit", findings.len() - shown)), "{tight}");
 }
 

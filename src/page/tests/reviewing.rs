@@ -3,9 +3,11 @@
 use super::visit::{RELEASE, VDC, Visit};
 use crate::page::app::AppEvent;
 use crate::page::facet::Facet;
+use crate::page::graph::highlight::Interest;
+use crate::page::lanes::current_row;
 use crate::page::review::{Dialog, Lead, ReviewEvent};
 use crate::page::select;
-use crate::view::protocol::{Filter, Response, SceneKey, Sharing, View};
+use crate::view::protocol::{Filter, Label, LaneLine, Lanes, Response, SceneKey, Sharing, View};
 
 fn choose(visit: &mut Visit, facet: Facet, option: &str) {
     let summary = visit.review().summary().unwrap();
@@ -201,4 +203,25 @@ fn a_late_reply_for_another_plan_moves_no_stepper() {
     visit.act_quickly(ReviewEvent::Step(2));
     visit.act(ReviewEvent::Select(visit.review().summaries[1].start));
     assert_eq!((visit.review().step, visit.review().progress.step), (0, 0));
+}
+
+#[test]
+fn a_lane_of_another_stack_stays_current_though_it_selects_its_cause() {
+    let visit = Visit::reviewing(&[VDC]);
+    let (interest, target) = (Interest::of(visit.review()), visit.selection().change.unwrap());
+    let lane = |members: Vec<u32>, target| LaneLine {
+        scope: Label::default(),
+        label: Label::default(),
+        title: String::new(),
+        members,
+        count: 1,
+        target,
+        fold: None,
+        severity: None,
+        spans: Vec::new(),
+    };
+    let lanes = vec![lane(vec![target as u32], target), lane(Vec::new(), target), lane(Vec::new(), target + 1)];
+    let lanes = Lanes { key: SceneKey::default(), steps: 1, lanes, caption: String::new() };
+    let rows = [None, Some(1), Some(2)].map(|picked| current_row(&lanes, picked, &interest));
+    assert_eq!(rows, [0, 1, 0].map(Some));
 }

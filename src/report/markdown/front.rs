@@ -127,7 +127,7 @@ impl Writer<'_> {
             |&at: &usize| self.options.new_findings.contains(&(plan.name.clone(), plan.findings[at].fingerprint));
         let alike = match group.findings.len() - 1 {
             0 => String::new(),
-            more => format!(" The same goes for {more} more like it."),
+            more => format!(" And {more} more like it."),
         };
         format!(
             "{}**{}{}** {}{alike} <sub>{} · `{}`</sub>",
