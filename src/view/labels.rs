@@ -67,7 +67,8 @@ fn own_lines(plan: &PlanReview, vertices: &[Vertex<'_>], fold: &Fold) -> Lines<S
         }
         _ if distinct(Address::without_key) == 1 => (scope(address.module()), name),
         _ if distinct(Address::block) == 1 => (format!("{}[*]", scope(address.module_block())), name),
-        Level::Block | Level::Copies => (count(distinct(Address::module), "module").to_string(), name),
+        // They are in many modules, and a node has room for their name alone.
+        Level::Block | Level::Copies => (String::new(), name),
         Level::Module => (scope(address.module_prefix(1).split('[').next().unwrap_or_default()), resources),
         Level::Type | Level::Action => (String::new(), resources),
     };
