@@ -1,10 +1,9 @@
 //! Works out the facts of the timeline: what is destroyed, what that takes along, and what it cuts off.
 
-use super::Enclosed;
 use super::order::Kind;
 use super::successors::successors;
 use super::timeline::{Absence, Fate, Timeline};
-use super::{Analysis, Contents};
+use super::{Analysis, Contents, Enclosed};
 use crate::catalog::{Role, Truth, conventions};
 use crate::plan::{Resource, ResourceId, Text, Value};
 use rustc_hash::FxHashSet;

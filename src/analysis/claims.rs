@@ -2,8 +2,7 @@
 
 use super::Analysis;
 use super::impact::{Group, GroupKey};
-use super::limits::KEPT_FOR_EACH;
-use super::limits::{Limit, MOST_NAMESAKES_COMPARED};
+use super::limits::{KEPT_FOR_EACH, Limit, MOST_NAMESAKES_COMPARED};
 use super::links::same_scope;
 use crate::catalog::{Truth, conventions};
 use crate::plan::{Action, ResourceId, Value};
@@ -55,10 +54,8 @@ pub fn clashes(analysis: &Analysis) -> Vec<Clash> {
 impl Analysis {
     /// [`Self::would_collide`] for any of a group. Many changes share one, so each is gone through once.
     pub fn any_would_collide(&self, group: &Group) -> bool {
-        let known = self.colliding.borrow().get(&GroupKey(group.clone())).copied();
-        let collides = known.unwrap_or_else(|| group.iter().any(|&id| self.would_collide(id)));
-        self.colliding.borrow_mut().insert(GroupKey(group.clone()), collides);
-        collides
+        let collides = || group.iter().any(|&id| self.would_collide(id));
+        *self.colliding.borrow_mut().entry(GroupKey(group.clone())).or_insert_with(collides)
     }
 
     /// Whether a replacement, if it were created first, would or might claim what the old object still has.

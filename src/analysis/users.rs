@@ -2,8 +2,7 @@
 
 use super::Analysis;
 use super::impact::{Cause, Origin};
-use super::links::kept;
-use super::links::{Hold, HoldKind, Links};
+use super::links::{Hold, HoldKind, Links, kept};
 use crate::catalog::{InUse, Label, Role, conventions};
 use crate::plan::{Path, PerResource, ResourceId, Step};
 use crate::sort::Sort;

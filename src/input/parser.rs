@@ -1,10 +1,8 @@
 //! Parses JSON into values, sharing equal strings: a plan repeats its keys and ids thousands of times.
 
 use super::error::InputError;
-use crate::plan::key_order;
-use crate::plan::{Text, Value};
-use rustc_hash::FxHashMap;
-use rustc_hash::FxHashSet;
+use crate::plan::{Text, Value, key_order};
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 use std::rc::Rc;

@@ -206,7 +206,7 @@ struct Finding<'a> {
     message: String,
     at_apply: String,
     evidence: Vec<Evidence<'a>>,
-
+    /// See [`super::fix_lines`].
     fix: String,
     fix_steps: Vec<String>,
     remains: String,

@@ -15,11 +15,9 @@ pub use escape::printable;
 
 use crate::analysis::diff::Row;
 use crate::analysis::order::{Kind, OperationId};
-use crate::findings::Fix;
-use crate::findings::{Evidence, Finding};
+use crate::findings::{Evidence, Finding, Fix};
 use crate::plan::Action;
-use crate::review::Change;
-use crate::review::{PlanReview, Review};
+use crate::review::{Change, PlanReview, Review};
 use crate::sort::Sort;
 use crate::words::{Message, clip, join, message};
 

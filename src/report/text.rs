@@ -9,8 +9,7 @@ use crate::plan::{Action, ExtraKind, ResourceId};
 use crate::review::{GroupFix, Notice, Place, PlanReview, Review, Verb};
 use crate::words::{count, list, words};
 use anstyle::{AnsiColor, Style};
-use std::fmt::Display;
-use std::fmt::Write;
+use std::fmt::{Display, Write};
 use textwrap::{WordSeparator, WordSplitter};
 
 #[derive(Clone, Copy, Default)]

@@ -4,8 +4,7 @@ use crate::analysis::Analysis;
 use crate::analysis::diff::{Difference, Row, all_differences, rows};
 use crate::plan::{Action, Value};
 use crate::sort::Sort;
-use rustc_hash::FxHashMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Drift {

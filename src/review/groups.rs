@@ -1,7 +1,6 @@
 //! Puts alike findings and changes together, and names several changes at once.
 
-use super::Change;
-use super::PlanReview;
+use super::{Change, PlanReview};
 use crate::analysis::impact::Cause;
 use crate::plan::ResourceId;
 use crate::sort::Sort;

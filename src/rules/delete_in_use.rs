@@ -23,8 +23,7 @@ use crate::inventory::Question;
 use crate::plan::{Action, ResourceId, Value, quoted};
 use crate::sort::Sort;
 use crate::words::{Message, agree, list, message, value, words};
-use rustc_hash::FxHashMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 struct StillUsed<'a> {
     id: ResourceId,

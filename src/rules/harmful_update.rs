@@ -17,8 +17,7 @@ use crate::analysis::Analysis;
 use crate::analysis::diff::{Difference, lost_parts};
 use crate::catalog::{Role, Severity, Truth, UpdateOutcome, conventions};
 use crate::findings::{Evidence, Fix};
-use crate::plan::Resource;
-use crate::plan::{ResourceId, Value};
+use crate::plan::{Resource, ResourceId, Value};
 use crate::words::{Message, code, list, message, words};
 use rustc_hash::FxHashSet;
 use std::cell::LazyCell;
@@ -108,7 +107,6 @@ fn by_role(analysis: &Analysis, id: ResourceId) -> Option<Harmful<'_>> {
 /// `is_gone` tests the name of a column.
 fn drops_element(resource: &Resource, change: &Difference, is_gone: &dyn Fn(&Value) -> bool) -> bool {
     let length = |side: &Value| side.get(change.path.root()).items().len();
-
     match (&change.before, &change.after) {
         (column @ Value::Map(_), Value::Null) if change.path.is("column") => is_gone(column.get("name")),
         (Value::Map(_) | Value::List(_), Value::Null) => length(&resource.after) < length(&resource.before),

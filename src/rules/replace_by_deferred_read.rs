@@ -15,10 +15,8 @@
 
 use super::driver::{Context, Hazard, Hazards, Rank, boxed};
 use crate::analysis::Analysis;
-use crate::analysis::impact::Cause;
-use crate::analysis::impact::{Group, GroupKey};
-use crate::analysis::limits::{Allowance, LISTED_FOR_EACH};
-use crate::analysis::limits::{Limit, MOST_BEHIND_A_READ};
+use crate::analysis::impact::{Cause, Group, GroupKey};
+use crate::analysis::limits::{Allowance, LISTED_FOR_EACH, Limit, MOST_BEHIND_A_READ};
 use crate::catalog::Severity;
 use crate::findings::{Command, Evidence, Fix, Involvement, Related, Remedy};
 use crate::plan::{Action, Reason, ResourceId};

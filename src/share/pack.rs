@@ -1,11 +1,10 @@
 //! From a review to a link's payload.
 
-use super::Selection;
 use super::budget::List;
 use super::codes::Coded;
 use super::sentence::{Subject, outer_module};
 use super::shed::Shed;
-use super::v2;
+use super::{Selection, v2};
 use crate::analysis::diff::Row;
 use crate::analysis::impact::Cause;
 use crate::analysis::timeline::Absence;

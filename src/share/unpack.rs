@@ -6,7 +6,7 @@ use super::sentence::Subject;
 use super::v2;
 use crate::analysis::diff::{Line, Row};
 use crate::analysis::impact::{self, Cause, Group, Origin};
-use crate::analysis::limits::{KEPT_FOR_EACH, Limit, Limits};
+use crate::analysis::limits::Limits;
 use crate::analysis::order::{Kind, Operation, Order, Wait};
 use crate::analysis::timeline::{Absence, Timeline};
 use crate::findings::{
@@ -129,9 +129,7 @@ fn changes(packed: List<v2::Change>) -> Option<PerResource<Change>> {
         });
     }
     // The link has the notice, if the limit was reached when it was made.
-    let limits = Limits::default();
-    let origins = changes.iter().map(|change| change.origin.clone()).collect();
-    let roots = impact::roots(&origins, &limits.allowance(Limit::Roots, KEPT_FOR_EACH, changes.len()));
+    let roots = impact::roots(&changes.iter().map(|change| change.origin.clone()).collect(), &Limits::default());
     for (change, roots) in changes.iter_mut().zip(roots) {
         change.roots = roots;
     }

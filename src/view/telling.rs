@@ -40,15 +40,10 @@ pub fn mark<'a>(labels: impl IntoIterator<Item = &'a mut Label>) {
     // For each different text, its words with the node that each branches from.
     let mut paths: Vec<Vec<(usize, Range<usize>)>> = Vec::new();
     let mut known: FxHashMap<&str, usize> = FxHashMap::default();
-    let mut path_of = Vec::new();
-    for label in &labels {
-        path_of.push(*known.entry(&label.text).or_insert(paths.len()));
-        if known.len() == paths.len() {
-            continue;
-        }
+    let mut add = |text| {
         let mut node = 0;
         let mut own = Vec::new();
-        for (word, bytes) in words(&label.text) {
+        for (word, bytes) in words(text) {
             own.push((node, bytes));
             node = *children.entry((node, word)).or_insert_with(|| {
                 branches[node] += 1;
@@ -57,7 +52,10 @@ pub fn mark<'a>(labels: impl IntoIterator<Item = &'a mut Label>) {
             });
         }
         paths.push(own);
-    }
+        paths.len() - 1
+    };
+    let path_of =
+        Vec::from_iter(labels.iter().map(|label| *known.entry(&label.text).or_insert_with(|| add(&label.text))));
     for (label, path) in labels.into_iter().zip(path_of) {
         label.telling =
             paths[path].iter().filter(|(parent, _)| branches[*parent] > 1).map(|(_, bytes)| bytes.clone()).collect();

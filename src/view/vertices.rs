@@ -6,8 +6,7 @@ use crate::analysis::order::{Kind, Operation, OperationId, Why};
 use crate::findings::{Finding, Foreign, Involvement, Outsider};
 use crate::plan::ResourceId;
 use crate::review::PlanReview;
-use rustc_hash::FxHashMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub struct Vertex<'a> {
     pub shape: Shape,

@@ -13,8 +13,7 @@ pub use rows::{Row, RowKind, rows};
 
 use crate::analysis::limits::Limits;
 use crate::input::parse_document;
-use crate::plan::key_order;
-use crate::plan::{Path, Step, Text, Value};
+use crate::plan::{Path, Step, Text, Value, key_order};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Diff {

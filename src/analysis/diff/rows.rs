@@ -4,7 +4,6 @@ use super::lines::{Line, Texts};
 use super::{Diff, Element};
 use crate::plan::{Path, Step, Value};
 use crate::sort::Sort;
-
 use serde::{Deserialize, Serialize};
 
 /// One attribute. Values are written as HCL, so `null`, `""`, `(known after apply)` and `(sensitive)` all differ.

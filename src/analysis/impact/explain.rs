@@ -1,19 +1,17 @@
 //! Decides for one change what its causes are, and whether it would happen without them.
 
-use super::Group;
 use super::attribute::Attribute;
 use super::candidates::Candidates;
 use super::inferred::Neighbours;
 use super::traces::{GroupKey, Traces};
-use super::{Cause, Origin};
+use super::{Cause, Group, Origin};
 use crate::analysis::diff::Difference;
 use crate::analysis::limits::{Allowance, COMPARED_FOR_EACH, Limit};
 use crate::analysis::links::{BlockId, Feeds, Links};
 use crate::plan::config::ModuleId;
 use crate::plan::{Action, Path, PerResource, Reason, Resource, ResourceId, Text, Value};
 use crate::sort::Sort;
-use rustc_hash::FxHashMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 
 /// Keeps what the instances of a block, or the followers of one group, would each work out again.

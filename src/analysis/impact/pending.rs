@@ -1,11 +1,9 @@
 //! Causes that bring no value: a pending change puts off a read, or triggers a replacement.
 
-use super::Cause;
 use super::candidates::Need;
 use super::explain::Explainer;
-use super::{Group, group};
-use crate::analysis::links::Feed;
-use crate::analysis::links::{BlockId, Feeds};
+use super::{Cause, Group, group};
+use crate::analysis::links::{BlockId, Feed, Feeds};
 use crate::plan::config::{Block, ModuleId, Reference, Source};
 use crate::plan::{Resource, ResourceId};
 use rustc_hash::FxHashSet;

@@ -1,7 +1,7 @@
 //! Follows causes back to the changes that are their own cause.
 
 use super::{Group, Origin, group};
-use crate::analysis::limits::Allowance;
+use crate::analysis::limits::{Allowance, KEPT_FOR_EACH, Limit, Limits};
 use crate::graph::earliest_first;
 use crate::plan::{PerResource, ResourceId};
 use crate::sort::Sort;
@@ -9,7 +9,8 @@ use rustc_hash::FxHashMap;
 use std::rc::Rc;
 
 /// For each change, those at the far end of the chain that it merely follows. Empty for one that is its own cause.
-pub fn roots(origins: &PerResource<Origin>, allowance: &Allowance<'_>) -> PerResource<Group> {
+pub fn roots(origins: &PerResource<Origin>, limits: &Limits) -> PerResource<Group> {
+    let allowance = limits.allowance(Limit::Roots, KEPT_FOR_EACH, origins.len());
     let (followed, groups) = followed(origins);
     let mut roots = vec![Group::default(); followed.len()];
     // The instances of a block follow the same groups, and share what those come to.

@@ -1,9 +1,8 @@
 //! Which resource holds which other's id, link or name, found through an index of their old values.
 
-use super::Blocks;
 use super::identity::{handles, names_of, normal, same_scope, words_of};
-use super::kept;
 use super::names::{Crowd, Names, Namesakes};
+use super::{Blocks, kept};
 use crate::analysis::limits::{Limit, Limits, MOST_HELD_BY_NAME, MOST_OWNERS_OF_AN_ID};
 use crate::catalog::{Entries, Entry, Label, Relation};
 use crate::plan::{Path, PerResource, Plan, Resource, ResourceId, Value};

@@ -18,8 +18,7 @@ pub use identity::{handles, is_distinctive, normal, same_scope, words_of};
 pub use purpose::Purpose;
 pub use references::{References, Referent};
 
-use super::limits::Limits;
-use super::limits::{Allowance, Limit};
+use super::limits::{Allowance, Limit, Limits};
 use crate::catalog::{Entries, Entry};
 use crate::plan::config::Source;
 use crate::plan::{PerResource, Plan, Resource};

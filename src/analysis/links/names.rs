@@ -2,8 +2,7 @@
 
 use super::identity::{names_of, normal};
 use super::{BlockId, Blocks};
-use crate::analysis::limits::{Allowance, COMPARED_FOR_EACH};
-use crate::analysis::limits::{Limit, Limits, MOST_NAMESAKES_COMPARED};
+use crate::analysis::limits::{Allowance, COMPARED_FOR_EACH, Limit, Limits, MOST_NAMESAKES_COMPARED};
 use crate::catalog::Entry;
 use crate::plan::{PerResource, Plan, Resource, ResourceId};
 use rustc_hash::FxHashMap;

@@ -2,13 +2,11 @@
 
 use crate::analysis::links::{BlockId, Hold, HoldKind, Links, Referent};
 use crate::graph::{earliest_first, reachable};
-use crate::plan::id_type;
-use crate::plan::{ResourceId, Text, Value};
+use crate::plan::{ResourceId, Text, Value, id_type};
 use crate::sort::Sort;
 use petgraph::graph::NodeIndex;
 use petgraph::visit::EdgeRef;
-use rustc_hash::FxHashMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::rc::Rc;
 use typed_index_collections::TiVec;
 

@@ -26,8 +26,7 @@
 //! 100 subnets, rule 2 costs 201 edges and not 10,000.
 
 use super::Why;
-use super::dependencies::Dependency;
-use super::dependencies::{BlockSet, Dependencies};
+use super::dependencies::{BlockSet, Dependencies, Dependency};
 use super::draft::{Draft, Edge};
 use crate::analysis::links::Links;
 use crate::plan::{Action, Engine, Plan, Resource, ResourceId};

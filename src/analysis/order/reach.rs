@@ -20,11 +20,9 @@
 
 use super::{OperationId, Order, Wait, Why};
 use crate::sort::Sort;
-use rustc_hash::FxHashMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::RefCell;
-use std::ops::RangeInclusive;
-use std::ops::{ControlFlow, Range};
+use std::ops::{ControlFlow, Range, RangeInclusive};
 use typed_index_collections::TiVec;
 
 /// How many edges are looked at to show that one wait is implied. Past that it is kept, which changes no order.

@@ -1,7 +1,6 @@
 //! Reads one stack's values, and decides of each that another stack ends whether the holder really relies on it.
 
-use super::endings::texts_in;
-use super::endings::{Accounts, Bucket, Ending, Endings, Ground, What, name_attribute};
+use super::endings::{Accounts, Bucket, Ending, Endings, Ground, What, name_attribute, texts_in};
 use super::identity::{has_global_name, is_universal, region};
 use super::wiring::Wiring;
 use super::{Manner, Reliance, Source, Stacks};
@@ -9,8 +8,7 @@ use crate::analysis::endpoints::tokens;
 use crate::analysis::links::{HoldKind, handles, normal, same_scope, words_of};
 use crate::analysis::{Analysis, PlanId};
 use crate::catalog::{Label, Relation, Role, conventions, without_version};
-use crate::plan::Text;
-use crate::plan::{Action, Path, Resource, ResourceId, Value};
+use crate::plan::{Action, Path, Resource, ResourceId, Text, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
 use std::cell::OnceCell;

@@ -3,8 +3,7 @@
 use super::raw::{ConfigBlock, ConfigModule, Configuration, Raw};
 use super::reader::Reader;
 use crate::input::error::InputError;
-use crate::plan::config::Named;
-use crate::plan::config::{Block, Body, ModuleId, Reference, is_packaged};
+use crate::plan::config::{Block, Body, ModuleId, Named, Reference, is_packaged};
 use crate::plan::{Config, Text, Value};
 use rustc_hash::FxHashMap;
 use std::rc::Rc;

@@ -4,8 +4,7 @@ use super::raw::{Change, ResourceChange};
 use crate::input::error::InputError;
 use crate::input::parser::Parser;
 use crate::input::secrets::Secrets;
-use crate::plan::key_order;
-use crate::plan::{Action, Address, Path, Reason, Resource, Step, Value, instance_key};
+use crate::plan::{Action, Address, Path, Reason, Resource, Step, Value, instance_key, key_order};
 use serde_json::value::RawValue;
 
 #[derive(Default)]

@@ -2,7 +2,6 @@
 
 use super::escapes;
 use crate::plan::quoted;
-
 use base64::Engine;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 

@@ -1,13 +1,11 @@
 //! The folded part of a comment that has each plan's order and changes.
 
-use super::in_a_line;
 use super::room::Diff;
-use super::{Writer, blocks, bullets, footer, mermaid};
+use super::{Writer, blocks, bullets, footer, in_a_line, mermaid};
 use crate::analysis::diff::Row;
 use crate::analysis::order::OperationId;
 use crate::plan::{ExtraKind, ResourceId};
 use crate::report::escape::{code, fence, printable, sentence};
-
 use crate::report::{Cap, row_lines, steps};
 use crate::review::{Place, PlanReview, Verb};
 use crate::words::count;

@@ -1,9 +1,7 @@
 //! The folded part of a comment that has each finding's evidence and fix.
 
-use super::MOST_IN_A_LINE;
-use super::in_a_line;
 use super::room::Group;
-use super::{Writer, blocks, bullets, icon};
+use super::{MOST_IN_A_LINE, Writer, blocks, bullets, icon, in_a_line};
 use crate::findings::Language;
 use crate::report::escape::{code, fence, sentence};
 use crate::report::evidence_words;
@@ -26,7 +24,6 @@ impl Writer<'_> {
         let (finding, alike) = (&plan.findings[group.findings[0]], &group.findings[1..]);
         let fix = plan.fix_of_group(finding, alike);
         let titled = |title: &str, text: String| if text.is_empty() { text } else { format!("**{title}:** {text}") };
-
         let other = |&at: &usize| format!("{} (`{}`)", code(&plan.findings[at].address), plan.findings[at].fingerprint);
         let place = if self.is_of_several() { format!(" in {}", code(&plan.name)) } else { String::new() };
         let mut parts = vec![

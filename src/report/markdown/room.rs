@@ -2,8 +2,7 @@
 
 use crate::plan::ResourceId;
 use crate::report::has_printed_rows;
-use crate::review::PlanReview;
-use crate::review::{Review, Verb};
+use crate::review::{PlanReview, Review, Verb};
 use crate::sort::Sort;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;

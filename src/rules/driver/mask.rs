@@ -2,10 +2,8 @@
 
 use super::Context;
 use crate::analysis::veil::Veil;
-use crate::findings::Related;
-use crate::findings::{Fact, Finding, Fix, Remedy};
-use crate::plan::{Plan, ResourceId};
-use crate::plan::{Resource, segments};
+use crate::findings::{Fact, Finding, Fix, Related, Remedy};
+use crate::plan::{Plan, Resource, ResourceId, segments};
 use crate::words::{Message, Part, PartKind};
 use rustc_hash::FxHashSet;
 
