@@ -137,6 +137,38 @@ proptest! {
 }
 
 #[test]
+fn copies_are_masked_alike_beside_a_megabyte_of_other_secrets() {
+    let secret = "CANARY <correct> horse/battery+staple 0123456789";
+    let copies = json!({
+        "inside": format!("before {secret} after"),
+        "nested": [{ "map": { secret: 1 } }],
+        "document": json!({ "k": json!({ "k": secret }).to_string() }).to_string(),
+        "encoded": base64(&base64(&format!("u:{secret}"))),
+    });
+    let shown = |others: usize| {
+        let mut plan = plan(&[create(&format!("a_b.keyed[{}]", json!(secret)), copies.clone())]);
+        plan["checks"] = json!([{ "status": "fail", "problems": [{ "message": format!("bad {secret}") }] }]);
+        let others = Vec::from_iter((0..others).map(|at| format!("{at:08}").repeat(500)));
+        plan["configuration"]["root_module"]["variables"] =
+            json!({ "v": { "default": secret, "sensitive": true }, "w": { "default": others, "sensitive": true } });
+        read(plan.to_string()).unwrap().to_json()
+    };
+    let alone = shown(0);
+    assert!(alone.contains("before (sensitive) after") && !alone.contains("CANARY"), "{alone}");
+    assert_eq!(shown(270), alone);
+}
+
+#[test]
+fn a_secret_in_lower_case_is_masked_as_a_key_of_an_output() {
+    let secret = "canary0123456789";
+    let mut plan = plan(&[create("a_b.c", json!({}))]);
+    plan["output_changes"] = json!({ "owners": { "after": { secret: "team" } } });
+    declare(&mut plan, Place::Variable, secret);
+    let shown = outputs(plan.to_string().into());
+    assert!(shown.contains("team") && !shown.contains(secret), "{shown}");
+}
+
+#[test]
 fn a_short_secret_does_not_erase_ids() {
     let holder = update("a_b.holder", json!({ "pin": "12", "copy": "12" }), json!({ "pin": "34", "copy": "34" }))
         .in_change("after_sensitive", json!({ "pin": true }));

@@ -1,8 +1,10 @@
 //! Masks the copies of known secrets that a plan holds in other attributes, longer strings, keys and messages.
 
-use super::finder::Finder;
+use super::finder::{Finder, Search};
 use super::numbers::Numbers;
 use super::rewrite::{each_value, rewrite};
+use super::sieve::Sieve;
+use super::spellings::spellings;
 use super::stand_ins::{self, SecretWords, Taken, is_attribute_name};
 use crate::catalog::conventions;
 use crate::plan::{Address, MASK, Masks, Plan, Step, Text, Value};
@@ -18,44 +20,35 @@ pub fn mask<'a>(secrets: impl Iterator<Item = &'a Text>, numbers: Numbers, plan:
     if whole.is_empty() && numbers.originals().all(|(_, original)| matches!(original, Value::Secret(_))) {
         return;
     }
-    let mut copies = Copies::new(numbers, whole);
-    each_value(plan, &mut |_, value| {
-        let masked = rewrite("", value, &mut |name, leaf| copies.leaf(name, leaf));
-        copies.keys(masked.as_ref().unwrap_or(value)).or(masked)
-    });
-    for resource in plan.resources.iter_mut().chain(&mut plan.drift) {
-        for address in std::iter::once(&mut resource.address).chain(&mut resource.moved_from) {
-            if let Some(masked) = copies.address(address.as_str()) {
-                let real = std::mem::replace(address, Address::lenient(&masked));
-                copies.taken.addresses.insert(address.clone(), real);
-            }
-        }
-        for step in resource.replace_paths.iter_mut().flat_map(|path| path.0.iter_mut().skip(1)) {
-            if let Step::Key(key) = step
-                && copies.is_secret_key(key)
-                && let Some(masked) = copies.map_key(key)
-            {
-                *key = masked;
-            }
-        }
-    }
-    let messages = plan.extras.iter_mut().flat_map(|extra| [&mut extra.subject, &mut extra.detail]);
-    for message in messages.chain(plan.remarks.iter_mut().flat_map(crate::plan::Remark::texts_from_plan)) {
-        if let Some(masked) = copies.cut(message) {
-            *message = masked;
-        }
-    }
+    let texts = || whole.iter().map(|secret| &**secret);
+    let sieve = Sieve::pays_for(texts()).then(|| sieve(plan));
+    let may_occur = |spelling: &String| sieve.as_ref().is_none_or(|sieve| sieve.may_have(spelling));
+    let finder = Finder::new(texts().flat_map(spellings).filter(may_occur));
+    let mut search = |text: &str| finder.spans(text);
+    let mut copies = Copies::new(numbers, whole, &mut search);
+    copies.mask(plan);
     plan.masks = copies.into_masks(plan).into();
+}
+
+/// Masking with a search that finds nothing changes nothing, and meets every text that the real one will.
+fn sieve(plan: &mut Plan) -> Sieve {
+    let mut sieve = Sieve::default();
+    let mut note = |text: &str| {
+        sieve.add(text);
+        Vec::new()
+    };
+    Copies::new(Numbers::default(), FxHashSet::default(), &mut note).mask(plan);
+    sieve
 }
 
 fn is_maskable(text: &str) -> bool {
     text.trim().len() >= SHORTEST_WHOLE && !matches!(text, "true" | "false" | "null")
 }
 
-struct Copies {
+struct Copies<'a> {
     numbers: Numbers,
     whole: FxHashSet<Text>,
-    finder: Finder,
+    search: &'a mut Search<'a>,
     /// What each string became, since a plan repeats its strings.
     results: FxHashMap<Text, Option<Value>>,
     taken: Taken,
@@ -63,16 +56,44 @@ struct Copies {
     telling_what: Vec<Text>,
 }
 
-impl Copies {
-    fn new(numbers: Numbers, whole: FxHashSet<Text>) -> Self {
-        let finder = Finder::new(whole.iter().map(|secret| &**secret));
+impl<'a> Copies<'a> {
+    fn new(numbers: Numbers, whole: FxHashSet<Text>, search: &'a mut Search<'a>) -> Self {
         Self {
             numbers,
             whole,
-            finder,
+            search,
             results: FxHashMap::default(),
             taken: Taken::default(),
             telling_what: Vec::new(),
+        }
+    }
+
+    fn mask(&mut self, plan: &mut Plan) {
+        each_value(plan, &mut |name, value| {
+            let masked = rewrite("", value, &mut |name, leaf| self.leaf(name, leaf));
+            self.keys(name, masked.as_ref().unwrap_or(value)).or(masked)
+        });
+        for resource in plan.resources.iter_mut().chain(&mut plan.drift) {
+            for address in std::iter::once(&mut resource.address).chain(&mut resource.moved_from) {
+                if let Some(masked) = self.address(address.as_str()) {
+                    let real = std::mem::replace(address, Address::lenient(&masked));
+                    self.taken.addresses.insert(address.clone(), real);
+                }
+            }
+            for step in resource.replace_paths.iter_mut().flat_map(|path| path.0.iter_mut().skip(1)) {
+                if let Step::Key(key) = step
+                    && self.is_secret_key(key)
+                    && let Some(masked) = self.map_key(key)
+                {
+                    *key = masked;
+                }
+            }
+        }
+        let messages = plan.extras.iter_mut().flat_map(|extra| [&mut extra.subject, &mut extra.detail]);
+        for message in messages.chain(plan.remarks.iter_mut().flat_map(crate::plan::Remark::texts_from_plan)) {
+            if let Some(masked) = self.cut(message) {
+                *message = masked;
+            }
         }
     }
 
@@ -140,7 +161,7 @@ impl Copies {
 
     /// `text` with each secret replaced, or `None` when it holds none.
     fn cut(&mut self, text: &str) -> Option<String> {
-        let spans = self.finder.spans(text);
+        let spans = (self.search)(text);
         let mut out = String::new();
         let mut done = 0;
         for &(start, end) in &spans {
@@ -164,17 +185,18 @@ impl Copies {
         self.key(key).inspect(|masked| _ = self.taken.keys.insert(masked.clone(), key.clone()))
     }
 
-    /// Masks the keys of maps inside attributes. Attribute names come from the provider's schema, not from values.
-    fn keys(&mut self, object: &Value) -> Option<Value> {
+    /// Masks the keys of maps. A resource's own keys are attribute names, which come from the provider's schema. The
+    /// value of an output, which has a `name`, can be any map.
+    fn keys(&mut self, name: &str, object: &Value) -> Option<Value> {
         let is_in_schema =
             |key: &str| key.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_');
-        // An output's value can be any map, so its own keys may hold secrets too.
-        let has_secret_key = if object.entries().iter().all(|(key, _)| is_in_schema(key)) {
-            self.has_secret_key_below(object)
-        } else {
-            self.has_secret_key(object)
-        };
-        has_secret_key.then(|| self.with_masked_keys(object))
+        let attributes = object.entries();
+        if !name.is_empty() || attributes.is_empty() || !attributes.iter().all(|(key, _)| is_in_schema(key)) {
+            return self.has_secret_key(object).then(|| self.with_masked_keys(object));
+        }
+        self.has_secret_key_below(object).then(|| {
+            Value::Map(attributes.iter().map(|(key, value)| (key.clone(), self.with_masked_keys(value))).collect())
+        })
     }
 
     fn has_secret_key(&mut self, value: &Value) -> bool {

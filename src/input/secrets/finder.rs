@@ -6,7 +6,7 @@
 use super::copies::SHORTEST_WHOLE;
 use super::encoded::{self, MOST_NESTED};
 use super::escapes::{self, Unescaped};
-use super::spellings::spellings;
+
 use crate::sort::Sort;
 use rustc_hash::FxHashSet;
 
@@ -17,6 +17,9 @@ const SHORTEST_PART: usize = 8;
 const LONG_COPY: usize = 4096;
 /// A shorter run of hex digits is not masked even as a word, since every UUID has such words.
 const SHORTEST_HEX_WORD: usize = 6;
+
+/// Gives the start and end of each copy in a text.
+pub type Search<'a> = dyn FnMut(&str) -> Vec<(usize, usize)> + 'a;
 
 pub struct Finder {
     /// How each spelling of each secret starts. Most positions in a text are passed over by this alone.
@@ -29,8 +32,8 @@ pub struct Finder {
 }
 
 impl Finder {
-    pub fn new<'a>(secrets: impl Iterator<Item = &'a str>) -> Self {
-        let all = secrets.flat_map(spellings).map(|spelling| spelling.into_bytes().into_boxed_slice());
+    pub fn new(spellings: impl Iterator<Item = String>) -> Self {
+        let all = spellings.map(|spelling| spelling.into_bytes().into_boxed_slice());
         let (mut short, mut long) = (FxHashSet::default(), Vec::new());
         for spelling in all {
             match spelling.first_chunk::<SHORTEST_PART>() {
@@ -53,32 +56,7 @@ impl Finder {
 
     /// The start and end of each copy in `text`, in order. Copies that overlap are one span.
     pub fn spans(&self, text: &str) -> Vec<(usize, usize)> {
-        merged(self.under_encodings(text, MOST_NESTED))
-    }
-
-    /// `depth` is how many more times base64 is decoded.
-    fn under_encodings(&self, text: &str, depth: usize) -> Vec<(usize, usize)> {
-        let layers = escapes::layers(text);
-        let mut spans = Vec::new();
-        // Most base64 is the same in every layer, and is decoded once.
-        let mut decoded = FxHashSet::default();
-        for taken_off in 0..=layers.len() {
-            let layers = &layers[..taken_off];
-            let text = layers.last().map_or(text, |layer| &layer.text);
-            let in_original = |span| layers.iter().rev().fold(span, |span, layer: &Unescaped| layer.source(span));
-            spans.extend(self.as_spelled(text).into_iter().map(in_original));
-            if depth == 0 {
-                continue;
-            }
-            for run in encoded::runs(text).filter(|&run| decoded.insert(in_original(run))) {
-                for inner in encoded::texts_in(text, run) {
-                    if !self.under_encodings(&inner.text, depth - 1).is_empty() {
-                        spans.push(in_original(inner.span));
-                    }
-                }
-            }
-        }
-        spans
+        under_encodings(text, &mut |reading| self.as_spelled(reading))
     }
 
     fn as_spelled(&self, text: &str) -> Vec<(usize, usize)> {
@@ -102,6 +80,36 @@ impl Finder {
         }
         spans
     }
+}
+
+/// What `search` finds in any reading of `text`, as spans of `text` itself.
+pub fn under_encodings(text: &str, search: &mut Search<'_>) -> Vec<(usize, usize)> {
+    merged(in_readings(text, MOST_NESTED, search))
+}
+
+/// `depth` is how many more times base64 is decoded.
+fn in_readings(text: &str, depth: usize, search: &mut Search<'_>) -> Vec<(usize, usize)> {
+    let layers = escapes::layers(text);
+    let mut spans = Vec::new();
+    // Most base64 is the same in every layer, and is decoded once.
+    let mut decoded = FxHashSet::default();
+    for taken_off in 0..=layers.len() {
+        let layers = &layers[..taken_off];
+        let text = layers.last().map_or(text, |layer| &layer.text);
+        let in_original = |span| layers.iter().rev().fold(span, |span, layer: &Unescaped| layer.source(span));
+        spans.extend(search(text).into_iter().map(in_original));
+        if depth == 0 {
+            continue;
+        }
+        for run in encoded::runs(text).filter(|&run| decoded.insert(in_original(run))) {
+            for inner in encoded::texts_in(text, run) {
+                if !in_readings(&inner.text, depth - 1, search).is_empty() {
+                    spans.push(in_original(inner.span));
+                }
+            }
+        }
+    }
+    spans
 }
 
 /// The length of the longest spelling that `text` starts with. Thousands of connection strings can start alike, so they

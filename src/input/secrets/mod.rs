@@ -9,6 +9,7 @@ mod guess;
 mod numbers;
 mod parts;
 mod rewrite;
+mod sieve;
 mod spellings;
 mod stand_ins;
 

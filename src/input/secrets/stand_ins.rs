@@ -32,6 +32,9 @@ impl SecretWords {
         let mut words = FxHashSet::default();
         let mut names = Vec::new();
         let mut add = |text: &Text| {
+            if is_key_material(text) && !taken.copied.contains(text) {
+                return;
+            }
             for (start, word) in words_in(text).filter(|(_, word)| is_telling(word)) {
                 if is_followed_as_a_name(&text[start + word.len()..]) {
                     names.push(word.to_lowercase());
@@ -74,6 +77,17 @@ impl SecretWords {
     fn disguise(&self, text: &str) -> Text {
         disguised(text, |word| self.has(word)).into()
     }
+}
+
+/// Long base64, perhaps in PEM's lines. Its words are random, and mean nothing to a rule.
+fn is_key_material(text: &str) -> bool {
+    let is_armour = |line: &str| line.starts_with("-----") && line.ends_with("-----");
+    let is_base64 = |line: &str| {
+        let is_digit = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=');
+        line.bytes().all(is_digit)
+    };
+    // A list of names, one to a line, can have the same characters.
+    text.len() > LONGEST_WITH_HOST && text.contains('+') && text.lines().all(|line| is_armour(line) || is_base64(line))
 }
 
 /// Whether what came before `rest` is a key in a JSON document.
@@ -169,7 +183,7 @@ impl Maker<'_> {
         // A connection string names a host, which may be another stack's.
         let has_host =
             text.len() <= LONGEST_WITH_HOST && (text.contains("://") || text.matches(['.', ':']).count() > 1);
-        is_plain || has_host || self.copied.contains(text) || has_public_word()
+        is_plain || has_host || self.copied.contains(text) || (!is_key_material(text) && has_public_word())
     }
 
     fn text(&mut self, original: &str, visible: &str) -> Text {
