@@ -173,12 +173,14 @@ impl Change {
         self.roots.iter().copied().filter(move |root| !nearest.contains(root))
     }
 
-    /// Whether there are any, without reading a list that thousands of changes share.
-    pub fn has_further_roots(&self) -> bool {
-        const MOST_TRIED: usize = 100;
+    /// Whether the roots are known to be just its nearest causes. A long list, which thousands of changes can share, is
+    /// not read, so it may be named twice.
+    pub fn roots_are_nearest(&self) -> bool {
+        const MOST_READ: usize = 100;
         let sources = || self.origin.causes.iter().map(|cause| &cause.sources);
-        self.roots.len() > sources().map(|group| group.len()).sum()
-            || self.roots.iter().take(MOST_TRIED).any(|root| sources().all(|group| group.binary_search(root).is_err()))
+        let is_nearest = |root| sources().any(|group| group.binary_search(root).is_ok());
+        sources().any(|group| Rc::ptr_eq(group, &self.roots))
+            || (self.roots.len() <= MOST_READ && self.roots.iter().all(is_nearest))
     }
 
     /// The attribute diff, forcing parts first.

@@ -63,7 +63,8 @@ impl PlanReview {
             return None;
         }
         let nearest = list(change.origin.causes.iter().map(|cause| self.cause(cause)));
-        let root = change.has_further_roots().then(|| message!["; the root cause is ", self.name_list(&change.roots)]);
+        let root =
+            (!change.roots_are_nearest()).then(|| message!["; the root cause is ", self.name_list(&change.roots)]);
         Some(message![if change.origin.merely_follows { "follows " } else { "also affected by " }, nearest, root])
     }
 
