@@ -4,7 +4,7 @@ use super::limits::{Allowance, LISTED_FOR_EACH, Limit};
 use super::links::{Hold, HoldKind, handles, normal, same_scope};
 use super::{Analysis, manifests};
 use crate::catalog::{Relation, Truth, conventions};
-use crate::plan::ResourceId;
+use crate::plan::{ResourceId, in_module};
 use crate::sort::Sort;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::borrow::Cow;
@@ -181,11 +181,7 @@ impl<'a> Contents<'a> {
             });
             (candidates, is_whole)
         };
-        let from_module = &all[all.partition_point(|&(object, _)| module_of(object) < module)..];
-        let near = in_scope(
-            self.allowance
-                .take(from_module.iter().copied().take_while(|(object, _)| module_of(*object).starts_with(module))),
-        );
+        let near = in_scope(self.allowance.take(in_module(all, module, |&(object, _)| module_of(object)).copied()));
         // A module that is repeated, or that has candidates of its own, most likely keeps to itself.
         let has_own = near.0.iter().any(|(object, _)| module_of(*object) == module);
         let (mut candidates, is_whole) = if module.is_empty() || container.address.is_in_repeated_module() || has_own {

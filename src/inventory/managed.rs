@@ -4,7 +4,7 @@ use super::names::{ANY_RELEASE, helm_release, kubernetes_object, tail};
 use super::question::Question;
 use crate::analysis::{Analysis, manifests};
 use crate::catalog::without_version;
-use crate::plan::{Resource, ResourceId};
+use crate::plan::{Resource, ResourceId, in_module};
 use crate::sort::Sort;
 use rustc_hash::FxHashMap;
 
@@ -55,8 +55,7 @@ impl<'a> Managed<'a> {
             Question::NamespaceContents { name, .. } if self.namesakes.get(name.as_str()) > Some(&1) => {
                 let module_of = |id| self.analysis.resource(id).address.module();
                 let all = objects(Container::Namespace(name.clone()));
-                let from_own = &all[all.partition_point(|&(id, _)| module_of(id) < module_of(subject))..];
-                from_own.iter().take_while(|&&(id, _)| module_of(id).starts_with(module_of(subject))).collect()
+                in_module(all, module_of(subject), |&(id, _)| module_of(id)).collect()
             }
             Question::NamespaceContents { name, .. } => objects(Container::Namespace(name.clone())).iter().collect(),
             Question::DefinitionObjects { .. } => {

@@ -59,6 +59,20 @@ pub fn instance_key(key: &str) -> String {
     format!("[{}]", literal(key))
 }
 
+/// The items that are in `module` or in a module inside it, from a list that is sorted by `module_of`.
+pub fn in_module<'a, 'm, T>(
+    sorted: &'a [T],
+    module: &'m str,
+    module_of: impl Fn(&T) -> &'m str + Copy,
+) -> impl Iterator<Item = &'a T> {
+    let starting_with = move |start: String| {
+        let from_first = &sorted[sorted.partition_point(|item| *module_of(item) < *start)..];
+        from_first.iter().take_while(move |item| module_of(item).starts_with(&start))
+    };
+    let own = starting_with(module.into()).take_while(move |item| module_of(item) == module);
+    own.chain(starting_with(if module.is_empty() { "module.".into() } else { format!("{module}.") }))
+}
+
 /// The length of `module.NAME[KEY].` in an address.
 fn module_length(name: &str, key: &str) -> usize {
     "module..".len() + name.len() + key.len()
@@ -205,6 +219,14 @@ impl<'de> Deserialize<'de> for Address {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_module_holds_its_children_and_not_those_that_start_like_it() {
+        let all = ["", "module.a", "module.a-b", "module.a.module.c", "module.ab", "module.b"];
+        let inside = |module| Vec::from_iter(in_module(&all, module, |own| own).copied());
+        assert_eq!(inside("module.a"), ["module.a", "module.a.module.c"]);
+        assert_eq!(inside(""), all);
+    }
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 

@@ -11,7 +11,7 @@ mod remark;
 mod value;
 
 pub use action::{Action, Reason};
-pub use address::{Address, instance_key, segments};
+pub use address::{Address, in_module, instance_key, segments};
 pub use config::Config;
 pub(crate) use id::id_type;
 pub use masks::Masks;

@@ -266,6 +266,17 @@ fn a_label_a_policy_a_mirror_and_a_teardown_are_no_uses() {
 }
 
 #[test]
+fn a_user_lets_go_of_a_host_unless_its_new_value_has_that_very_host() {
+    let database = json!({ "id": "db-ABCD1234EFGH", "identifier": "orders", "address": HOST });
+    let renamed = [update("aws_db_instance.orders", database, json!({ "identifier": "shop" }))];
+    let url = |host: &str| json!({ "id": "/shop/url", "value": format!("postgres://{host}/shop") });
+    let moving_to = |host: &str| {
+        pair(&renamed, &[update("aws_ssm_parameter.url", url(HOST), url(host)).refers("value", "var.url.x")]).len()
+    };
+    assert_eq!((moving_to(&format!("new{HOST}")), moving_to(&format!("{HOST}:5432"))), (0, 1));
+}
+
+#[test]
 fn an_object_that_another_plan_is_about_to_create_is_a_user() {
     let new = create("aws_instance.app", json!({ "id": "?", "subnet_id": SUBNET }));
     assert_eq!(pair(&[subnet_replaced()], &[new]), ["critical delete-in-use aws_subnet.app <- app aws_instance.app"]);
