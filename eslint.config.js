@@ -14,6 +14,7 @@ export default [
         wasm_bindgen: "readonly",
         planscope: "readonly",
         planscopeHandle: "readonly",
+        planscopeWarmUp: "readonly",
       },
     },
   },

@@ -1,10 +1,17 @@
 // Runs the engine's wasm. It is a classic worker, the only kind that a page opened from disk may start.
 
-// The single file puts engine.js in front of this script.
-if (typeof wasm_bindgen === "undefined") importScripts("engine.js");
+/** @type {Promise<Response> | undefined} */
+let download;
 
-/** Requests run one at a time and in order, though reading their files is asynchronous. */
+// The single file puts engine.js in front of this script, and sends the wasm.
+if (typeof wasm_bindgen === "undefined") {
+  download = fetch("engine_bg.wasm");
+  importScripts("engine.js");
+}
+
+/** Requests run one at a time and in order. Their files are read at once, while the wasm may still be compiling. */
 let queue = Promise.resolve();
+let hasRequest = false;
 
 /** @param {Blob} file Null if it has changed on disk or has gone, which a browser reports as a DOMException. */
 async function read(file) {
@@ -16,20 +23,22 @@ async function read(file) {
   }
 }
 
-/** @param {ArrayBuffer | null | [Uint8Array, Blob[]]} message The first is the wasm, or null to fetch it. */
-async function handle(message) {
-  if (Array.isArray(message)) {
-    planscopeHandle(message[0], await Promise.all(message[1].map(read)));
-    return;
-  }
-  await wasm_bindgen({ module_or_path: message ?? fetch("engine_bg.wasm") });
+/** @param {ArrayBuffer | null} wasm */
+async function start(wasm) {
+  await wasm_bindgen({ module_or_path: wasm ?? download });
+  if (!hasRequest) planscopeWarmUp();
 }
 
-// Anything but bytes tells the page that the worker has failed. If a message comes with a port, the port is told when
-// the message has been handled: that is how boot.js learns that the wasm has been fetched.
-addEventListener("message", (event) => {
-  queue = queue
-    .then(() => handle(event.data))
-    .catch(() => postMessage(null))
-    .then(() => event.ports[0]?.postMessage(null));
+/** @type {(request: Uint8Array, files: Blob[]) => Promise<void>} */
+async function answer(request, files) {
+  hasRequest = true;
+  const [, contents] = await Promise.all([queue, Promise.all(files.map(read))]);
+  planscopeHandle(request, contents);
+}
+
+// The first message has the wasm, or null, and a port that is told when it has started: that is how boot.js learns
+// that it has been fetched. Anything but bytes tells the page that the worker has failed.
+addEventListener("message", ({ data, ports }) => {
+  const handled = Array.isArray(data) ? answer(data[0], data[1]) : start(data);
+  queue = handled.catch(() => postMessage(null)).then(() => ports[0]?.postMessage(null));
 });

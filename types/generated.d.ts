@@ -3,6 +3,7 @@ declare function wasm_bindgen(options: { module_or_path: BufferSource | Promise<
 
 /** Set by src/web/engine.rs. */
 declare function planscopeHandle(request: Uint8Array, files: (Uint8Array | null)[]): void;
+declare function planscopeWarmUp(): void;
 
 /** Set by static/services.js, and added to by static/boot.js. */
 declare const planscope: { filesIn(transfer: DataTransfer): Promise<unknown[]> };

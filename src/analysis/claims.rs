@@ -129,16 +129,17 @@ fn made_into_id(values: &Value, is_argument: impl Fn(&str) -> bool) -> Option<Ve
     let id = values.first_text("id")?;
     let is_boundary = |neighbour: Option<char>| neighbour.is_none_or(|c| !c.is_alphanumeric());
     let is_in_id = |text: &str| {
-        id.rmatch_indices(text)
-            .any(|(at, _)| is_boundary(id[..at].chars().last()) && is_boundary(id[at + text.len()..].chars().next()))
+        text.len() <= id.len()
+            && id.rmatch_indices(text).any(|(at, _)| {
+                is_boundary(id[..at].chars().last()) && is_boundary(id[at + text.len()..].chars().next())
+            })
     };
     let mut parts = Vec::new();
-    for (attribute, value) in values
-        .entries()
-        .iter()
-        .filter(|(attribute, _)| is_argument(attribute) && !conventions().identity.handles.has(attribute))
-    {
-        if let Some(text) = value.as_str().filter(|text| !text.is_empty() && is_in_id(text)) {
+    for (attribute, value) in values.entries() {
+        if let Some(text) = value.as_str().filter(|text| !text.is_empty() && is_in_id(text))
+            && is_argument(attribute)
+            && !conventions().identity.handles.has(attribute)
+        {
             parts.insert(if id.ends_with(text) { 0 } else { parts.len() }, (attribute.to_string(), text));
         }
     }

@@ -58,10 +58,10 @@ pub fn ending_endpoints(analysis: &Analysis, id: ResourceId) -> Vec<Endpoint<'_>
 
 /// The host names, addresses and ids in a text.
 pub fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    let words = text
-        .split(|c: char| !c.is_ascii_alphanumeric() && !matches!(c, '.' | '-'))
-        .map(|word| word.trim_end_matches('.'));
-    words.filter(|word| word.len() >= SHORTEST_NAME && word.contains(|c: char| c == '.' || c.is_ascii_digit()))
+    let runs = text.as_bytes().split(|&byte| !byte.is_ascii_alphanumeric() && !matches!(byte, b'.' | b'-'));
+    let words = runs.filter(|run| run.len() >= SHORTEST_NAME).filter_map(|run| str::from_utf8(run).ok());
+    let words = words.map(|word| word.trim_end_matches('.'));
+    words.filter(|word| word.len() >= SHORTEST_NAME && word.bytes().any(|byte| byte == b'.' || byte.is_ascii_digit()))
 }
 
 /// What others copy of an endpoint. A URL with a path of its own shares its host with other objects.

@@ -84,12 +84,14 @@ fn find_holders(analysis: &Analysis, names: &mut [Stale<'_>]) {
     if by_host.is_empty() && by_secret.is_empty() {
         return;
     }
+    let shortest_host = by_host.keys().map(|host| host.len()).min().unwrap_or(usize::MAX);
     let can_hold = |id: ResourceId| !analysis.links.purposes[id].logical && !analysis.roles(id).has(Role::Watches);
     for (holder, resource) in
         analysis.plan.managed().filter(|&(id, resource)| can_hold(id) && resource.before != Value::Null)
     {
         resource.after.walk(&mut Path::default(), &mut |path, value| {
-            let in_text = value.as_str().into_iter().flat_map(tokens).filter_map(|token| by_host.get(token));
+            let text = value.as_str().filter(|text| text.len() >= shortest_host);
+            let in_text = text.into_iter().flat_map(tokens).filter_map(|token| by_host.get(token));
             let is_secret = matches!(value, Value::Secret(_) | Value::Masked(..));
             for &position in in_text.chain(is_secret.then(|| by_secret.get(value)).flatten()) {
                 // An attribute that no expression sets only mirrors the platform.

@@ -59,9 +59,7 @@ impl App {
                 Effect::ReplaceFragment(fragment) => browser::set_fragment(&fragment, false),
                 Effect::Keep { head, review } => browser::keep(&head, &review),
                 // The pane may be closed until the next render.
-                Effect::FocusDetail => {
-                    _ = gloo::timers::callback::Timeout::new(0, || browser::focus("detail")).forget()
-                }
+                Effect::FocusDetail => browser::focus_later("detail"),
             }
         }
     }

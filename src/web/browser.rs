@@ -121,6 +121,11 @@ pub fn is_in_field(event: &web_sys::Event) -> bool {
     event.target().and_then(|target| target.dyn_into::<web_sys::Element>().ok()?.matches(field).ok()).unwrap_or(false)
 }
 
+/// In a task of its own, since it makes the browser lay out all that has just been rendered.
+pub fn focus_later(id: &'static str) {
+    gloo::timers::callback::Timeout::new(0, move || focus(id)).forget();
+}
+
 pub fn focus(id: &str) {
     if let Some(element) = element(id) {
         _ = element.focus();

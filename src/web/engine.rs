@@ -1,4 +1,4 @@
-//! The worker's side: static/worker.js reads the files of each request and calls the function set here.
+//! The worker's side: static/worker.js reads the files of each request and calls the functions set here.
 
 use crate::page::review::ReviewState;
 use crate::page::shared::Shared;
@@ -38,7 +38,6 @@ fn make_room(bytes: usize) {
 }
 
 pub fn start_engine() {
-    warm_up();
     let mut session = Session::default();
     let handle = Closure::<dyn FnMut(Uint8Array, Array)>::new(move |request: Uint8Array, files: Array| {
         let files = Vec::from_iter(files.iter().map(|file| file.dyn_ref().map(Uint8Array::to_vec)));
@@ -49,4 +48,5 @@ pub fn start_engine() {
         }
     });
     _ = js_sys::Reflect::set(&js_sys::global(), &"planscopeHandle".into(), &handle.into_js_value());
+    _ = js_sys::Reflect::set(&js_sys::global(), &"planscopeWarmUp".into(), &Closure::once_into_js(warm_up));
 }

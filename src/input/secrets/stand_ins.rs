@@ -62,7 +62,7 @@ impl SecretWords {
             self.0.remove(&text.replace('-', "").to_lowercase());
         }
         for (_, word) in words_in(text).filter(|(_, word)| is_telling(word)) {
-            if word.contains(char::is_uppercase) {
+            if word.bytes().any(|byte| byte.is_ascii_uppercase() || !byte.is_ascii()) {
                 self.0.remove(&word.to_lowercase());
             } else {
                 self.0.remove(word);

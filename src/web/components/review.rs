@@ -56,7 +56,7 @@ pub fn ReviewScreen(props: &Props) -> Html {
 fn arrive(is_overview: bool, is_tray_open: bool) {
     // The start screen had the focus and is now hidden.
     if !is_tray_open {
-        browser::focus("verdict");
+        browser::focus_later("verdict");
     }
     // Otherwise the picture says so, once it has painted.
     if is_overview {

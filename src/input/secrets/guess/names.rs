@@ -34,28 +34,30 @@ const ENDINGS: [&str; 29] = [
 ];
 
 pub fn is_credential_name(name: &str) -> bool {
-    // Nearly every name is ruled out by its last two letters.
+    let is_upper_case = || !name.bytes().any(|byte| byte.is_ascii_lowercase());
+    name.ends_with("_pwd") || (is_upper_case() && is_password_variable(name)) || has_credential_ending(name)
+}
+
+/// Environment variables have names such as `DB_PASS` and `PASSWORD_PROD`.
+fn is_password_variable(name: &str) -> bool {
+    let ends_in = |ends: &[&str]| ends.iter().any(|end| name.ends_with(end));
+    ends_in(&["_PASS", "_PWD"])
+        || (name.contains("PASSWORD_")
+            && !ends_in(&["_LENGTH", "_POLICY", "_ARN", "_ID", "_NAME", "_VERSION", "_FILE", "_PATH", "_URL"]))
+}
+
+fn has_credential_ending(name: &str) -> bool {
     let mut letters = name.bytes().rev().filter(u8::is_ascii_alphabetic).map(|letter| letter.to_ascii_lowercase());
-    let last = [letters.next(), letters.next()];
-    let ends_with = |ending: &str| {
-        let mut wanted = ending.bytes().rev();
-        let mut earlier = letters.clone();
-        [wanted.next(), wanted.next()] == last && wanted.all(|letter| earlier.next() == Some(letter))
+    let (Some(last), Some(before_last)) = (letters.next(), letters.next()) else { return false };
+    // Nearly every name is ruled out by its last two letters.
+    let ends_with = |ending: &&str| match ending.as_bytes() {
+        [start @ .., a, b] if *a == before_last && *b == last => {
+            start.iter().rev().copied().eq(letters.clone().take(start.len()))
+        }
+        _ => false,
     };
-    // Environment variables have names such as `DB_PASS` and `PASSWORD_PROD`.
-    let names_password = || {
-        ["_PASS", "_PWD"].iter().any(|end| name.ends_with(end))
-            || (name.contains("PASSWORD_")
-                && !["_LENGTH", "_POLICY", "_ARN", "_ID", "_NAME", "_VERSION", "_FILE", "_PATH", "_URL"]
-                    .iter()
-                    .any(|end| name.ends_with(end)))
-    };
-    if name.ends_with("_pwd") || (!name.contains(char::is_lowercase) && names_password()) {
-        return true;
-    }
     // An idempotency token identifies a request, and grants nothing.
-    ENDINGS.iter().any(|ending| ends_with(ending))
-        && !["creationtoken", "idempotencytoken", "clienttoken"].iter().any(|ending| ends_with(ending))
+    ENDINGS.iter().any(ends_with) && !["creationtoken", "idempotencytoken", "clienttoken"].iter().any(ends_with)
 }
 
 /// Files and connection strings also have short names that mean something else in a provider's schema.
