@@ -77,8 +77,9 @@ need_site_tools() {
   version=$(sed -n 's/^wasm-bindgen = "=\(.*\)"/\1/p' Cargo.toml)
   if [ "$(wasm-bindgen --version 2>/dev/null)" != "wasm-bindgen $version" ]; then
     say "building wasm-bindgen $version, which takes a minute or two"
-    # A debug build is quick to make, and fast enough to run.
-    CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --debug --force wasm-bindgen-cli --version "$version" --bin wasm-bindgen --root "$TOOLS/cargo"
+    # A debug build is quick to make, and fast enough to run. The default feature is TLS for its test runner.
+    CARGO_PROFILE_DEV_DEBUG=false cargo install --quiet --debug --force wasm-bindgen-cli --version "$version" \
+      --no-default-features --bin wasm-bindgen --root "$TOOLS/cargo"
   fi
 }
 
