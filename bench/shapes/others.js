@@ -194,6 +194,15 @@ export const OTHERS = {
         plan.add(`a_new.n${at}`, null, {}, { refers: { name: [`local.name_${at}`] }, unknown: { name: true } });
       }),
     ),
+    "shared local": onePlan((plan, size) => {
+      const roots = times(size / 2, (at) => `a_root.r${at}`);
+      const refers = { name: ["local.names"] };
+      plan.keep("a_old.o", { name: "x" }, { refers, needs: roots });
+      roots.forEach((root, at) => {
+        plan.replace(root, { id: hex(at), size: 1 }, { size: 2 });
+        plan.add(`a_new.n${at}`, null, {}, { refers, unknown: { name: true } });
+      });
+    }),
     providers: (size) => {
       const calls = map(size / 2, () => ({ source: "./a", module: {} }));
       const providers = times(size / 2, (at) => [`module.key_${at}:a`, { module_address: `module.key_${at}` }]);

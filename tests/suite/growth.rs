@@ -72,15 +72,32 @@ fn a_long_list_of_root_causes_that_many_share_is_counted_where_it_is_cut() {
     assert!(leaves.iter().any(|own| named(own) == 600) && leaves.iter().any(|own| more(own).is_some()));
 }
 
+/// New blocks that each use a local, and one old block that uses them all and depends on every root.
+fn behind_locals(size: usize, local: impl Fn(usize) -> String) -> Vec<Change> {
+    let old = (0..size).fold(keep("a_old.o", json!({ "name": "x" })), |old, at| {
+        old.refers("name", &local(at)).after(&format!("a_root.r{at}"))
+    });
+    let new = |at| create(&format!("a_new.n{at}"), json!({ "name": "?" })).refers("name", &local(at));
+    Vec::from_iter((0..size).flat_map(|at| [root(at), new(at)]).chain([old]))
+}
+
 #[test]
-fn waits_through_a_local_are_not_guessed_for_every_pair() {
-    let review = |size| {
-        let user = |change: Change| change.refers("name", "local.names");
-        let old = (0..size)
-            .fold(user(keep("a_old.o", json!({ "name": "x" }))), |old, at| old.after(&format!("a_root.r{at}")));
-        let new = |at| user(create(&format!("a_new.n{at}"), json!({ "name": "?" })));
-        review_of(&Vec::from_iter((0..size).flat_map(|at| [root(at), new(at)]).chain([old])))
+fn many_new_users_of_a_local_wait_for_all_that_is_behind_it() {
+    let (_, large) = small_and_large(|size| behind_locals(size, |_| "local.names".into()));
+    let operations = list(&large["operations"]);
+    let steps = |start: &str| {
+        let is_meant =
+            |own: &&Json| own["kind"] == "create" && own["address"].as_str().is_some_and(|own| own.starts_with(start));
+        Vec::from_iter(operations.iter().filter(is_meant).map(|own| own["step"].as_u64().unwrap()))
     };
+    assert_eq!((steps("a_root"), steps("a_new")), (vec![2; 600], vec![3; 600]));
+    let notices = large["notices"].to_string();
+    assert!(notices.contains("waits are assumed") && !notices.contains("not all such waits"), "{notices}");
+}
+
+#[test]
+fn waits_through_many_locals_are_not_guessed_for_every_pair() {
+    let review = |size| review_of(&behind_locals(size, |at| format!("local.name{at}")));
     only_the_large_says("not all such waits were assumed", &(review(150), review(250)));
 }
 

@@ -24,9 +24,19 @@ use petgraph::Direction::Incoming;
 use petgraph::graph::NodeIndex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// Past this many pairs of a new user and a target, the local itself gets the edges, once for all of them. Edges from
+/// each user are better where they are few: one that closes a cycle is dropped for that user alone.
+const MOST_DIRECT_PAIRS: usize = 1000;
+
 pub fn infer(plan: &Plan, blocks: &Blocks, holds: &Holds, references: &mut References, limits: &Limits) {
-    let mut guesses =
-        Guesses { plan, blocks, references, targets: FxHashMap::default(), from_state: FxHashSet::default() };
+    let mut guesses = Guesses {
+        plan,
+        blocks,
+        references,
+        targets: FxHashMap::default(),
+        of_locals: Vec::new(),
+        from_state: FxHashSet::default(),
+    };
     guesses.behind_locals(&limits.allowance(Limit::GuessedWaits, KEPT_FOR_EACH, plan.resources.len()));
     for (id, resource) in plan.resources.iter_enumerated() {
         if resource.action.creates() || resource.action.updates() {
@@ -82,6 +92,8 @@ struct Guesses<'a> {
     references: &'a References,
     /// What each block is taken to refer to.
     targets: FxHashMap<BlockId, FxHashSet<BlockId>>,
+    /// The same for the locals that many new blocks use.
+    of_locals: Vec<(NodeIndex, FxHashSet<BlockId>)>,
     /// The blocks that are taken to refer to all their stored dependencies.
     from_state: FxHashSet<BlockId>,
 }
@@ -98,12 +110,30 @@ impl<'a> Guesses<'a> {
                 let shared = with_state.iter().map(|&user| self.stored(user)).reduce(|a, b| &a & &b);
                 let targets =
                     shared.as_ref().or_else(|| unexplained.get(self.plan.config.modules[module].path.as_str()));
-                let count = targets.map_or(0, FxHashSet::len);
-                for user in new.into_iter().filter(|_| allowance.grants(count)) {
-                    self.targets.entry(user).or_default().extend(targets.into_iter().flatten());
+                if let Some(targets) = targets {
+                    self.add_targets(local, new, targets, allowance);
                 }
             }
             self.from_state.extend(with_state);
+        }
+    }
+
+    fn add_targets(
+        &mut self,
+        local: NodeIndex,
+        mut users: Vec<BlockId>,
+        targets: &FxHashSet<BlockId>,
+        allowance: &Allowance<'_>,
+    ) {
+        users.retain(|&user| !self.is_known_from_source(user));
+        if users.len() > 1 && users.len().saturating_mul(targets.len()) > MOST_DIRECT_PAIRS {
+            if allowance.grants(targets.len()) {
+                self.of_locals.push((local, targets.clone()));
+            }
+            return;
+        }
+        for user in users.into_iter().filter(|_| allowance.grants(targets.len())) {
+            self.targets.entry(user).or_default().extend(targets);
         }
     }
 
@@ -184,16 +214,14 @@ impl<'a> Guesses<'a> {
             let stored = self.stored(block);
             self.targets.entry(block).or_default().extend(stored);
         }
+        let open = self.targets.iter().filter(|&(&block, _)| !self.is_known_from_source(block));
+        let of_blocks = open.map(|(&block, targets)| (self.references.of_block[block], targets));
         let mut edges = Vec::new();
-        for (&block, targets) in &self.targets {
-            if self.is_known_from_source(block) {
-                continue;
-            }
-            let from = self.references.of_block[block];
+        for (from, targets) in of_blocks.chain(self.of_locals.iter().map(|(local, targets)| (*local, targets))) {
             let visible: FxHashSet<NodeIndex> = self.references.graph.neighbors(from).collect();
             for &target in targets {
                 let to = self.references.of_block[target];
-                if target != block && !visible.contains(&to) && self.configured(target).next().is_some() {
+                if to != from && !visible.contains(&to) && self.configured(target).next().is_some() {
                     edges.push((from, to));
                 }
             }
