@@ -43,8 +43,12 @@ pub fn single_file(site: Site<'_>, parcel: Option<&str>, has_proxy: bool) -> Str
          <link rel=\"icon\" href=\"data:image/svg+xml;base64,{}\">\n<style>{}</style>\n</head>\n<body>\n<div id=\"app\"></div>\n\
          <noscript>planscope needs JavaScript and WebAssembly.</noscript>\n{files}<script>{script}</script>\n</body>\n</html>\n",
         BASE64.encode(&*text("icon.svg")),
-        ["base.css", "dialog.css", "start.css", "review.css", "lists.css", "stage.css", "detail.css", "phone.css"]
-            .map(text)
-            .join("\n"),
+        Vec::from_iter(stylesheets().map(text)).join("\n"),
     )
+}
+
+/// Their names, in the order in which the hosted page has them.
+fn stylesheets() -> impl Iterator<Item = &'static str> {
+    let links = include_str!("../../index.html").split(r#"<link rel="stylesheet" href=""#).skip(1);
+    links.filter_map(|rest| rest.split('"').next())
 }
