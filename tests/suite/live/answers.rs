@@ -151,6 +151,12 @@ fn a_detached_volume_is_found_in_cloud_native_storage_and_without_that_nothing_i
         Some(format!("<volumes><name>{name}</name>{policy}</volumes><cursor><totalRecords>2</totalRecords></cursor>"))
     };
     assert_live(&with(paged), "confirmed", &["Kubernetes volume pvc-1", "Kubernetes volume pvc-2"]);
+    let without_total = |call: &Call| {
+        let volume =
+            |policy| format!("<volumes><name>pvc-3</name><storagePolicyId>{policy}</storagePolicyId></volumes>");
+        Some(if call.body.contains("<offset>0<") { volume("other").repeat(500) } else { volume(POLICY) })
+    };
+    assert_live(&with(without_total), "confirmed", &["Kubernetes volume pvc-3"]);
     assert_live(&with(|_| Some("<volumes/>".into())), "unknown", &["without its policy"]);
     assert_live(&with(|_| None), "unknown", &["volumes could not be listed", "forbidden"]);
     assert_live(&with(|_| Some("<cursor><totalRecords>2</totalRecords></cursor>".into())), "unknown", &["only part"]);
