@@ -3,6 +3,7 @@
 use super::{Omission, PlanReview};
 use crate::analysis::{Analysis, Pairing};
 use crate::findings::{Finding, Fix, Language, Move, Remedy};
+use crate::rules::{INDEX_SHIFT, UNMOVED_RENAME};
 use crate::words::Message;
 use rustc_hash::FxHashSet;
 
@@ -48,7 +49,7 @@ impl PlanReview {
     /// `None` if the review proposes no move.
     pub fn moved_file(&self) -> Option<MovedFile> {
         let (mut plain, mut rekeyed, mut written, mut notes) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        for finding in self.findings.iter().filter(|own| matches!(&*own.rule, "unmoved-rename" | "index-shift")) {
+        for finding in self.findings.iter().filter(|own| matches!(&*own.rule, UNMOVED_RENAME | INDEX_SHIFT)) {
             match &finding.fix.remedy {
                 Remedy::Moved { moves, keyed_by_values: false } => plain.extend(moves),
                 Remedy::Moved { moves, keyed_by_values: true } => rekeyed.extend(moves),

@@ -27,6 +27,12 @@ pub use protected_destroy::{PROTECTED_DESTROY, protected_in_link};
 use crate::inventory::Sought;
 use driver::{Bearing, Rule, Standing, Supersedes};
 
+// The rules whose findings the views treat in a way of their own.
+pub const UNMOVED_RENAME: &str = "unmoved-rename";
+pub const INDEX_SHIFT: &str = "index-shift";
+pub const HARMFUL_UPDATE: &str = "harmful-update";
+pub const DISRUPTIVE_UPDATE: &str = "disruptive-update";
+
 /// Rules about what a destroy does. When the destroy is a mistake, their fixes, such as lifting a guard, make it worse.
 const SYMPTOMS: &[&str] = &["data-loss", "blocked-delete", "hidden-cascade", "delete-in-use", "destroy-before-detach"];
 
@@ -58,19 +64,16 @@ const RULES: &[Rule] = &[
     Rule {
         supersedes: Supersedes::some(SYMPTOMS).provided(|_, rename| rename.certain).taking_their_severity(),
         standing: Standing::Mistake,
-        ..Rule::new("unmoved-rename", unmoved_rename::detect)
+        ..Rule::new(UNMOVED_RENAME, unmoved_rename::detect)
     },
     Rule {
         supersedes: Supersedes::some(SYMPTOMS).taking_their_severity(),
         standing: Standing::Mistake,
-        ..Rule::new("index-shift", index_shift::detect)
+        ..Rule::new(INDEX_SHIFT, index_shift::detect)
     },
     Rule { standing: Standing::Mistake, ..Rule::new("replace-by-deferred-read", replace_by_deferred_read::detect) },
     Rule { live: Bearing::ShownBeside, ..Rule::new("data-loss", data_loss::detect) },
-    Rule {
-        supersedes: Supersedes::some(&["disruptive-update"]),
-        ..Rule::new("harmful-update", harmful_update::detect)
-    },
+    Rule { supersedes: Supersedes::some(&[DISRUPTIVE_UPDATE]), ..Rule::new(HARMFUL_UPDATE, harmful_update::detect) },
     Rule {
         standing: Standing::Aftermath,
         best_view: Some(View::Timeline),
@@ -84,6 +87,6 @@ const RULES: &[Rule] = &[
         ..Rule::new("out-of-band-removal", out_of_band_removal::detect)
     },
     Rule { live: Bearing::ConfirmsOrClears, ..Rule::new("left-behind", left_behind::detect) },
-    Rule::new("disruptive-update", disruptive_update::detect),
+    Rule::new(DISRUPTIVE_UPDATE, disruptive_update::detect),
     Rule { standing: Standing::Apart, ..Rule::new("changed-output", changed_output::detect) },
 ];

@@ -13,13 +13,11 @@ use crate::catalog::{Severity, Truth};
 use crate::findings::Involvement;
 use crate::plan::ResourceId;
 use crate::review::{ForeignLane, PlanReview, Verb};
+use crate::rules::{DISRUPTIVE_UPDATE, HARMFUL_UPDATE};
 use crate::sort::Sort;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use std::cmp::Reverse;
 use std::hash::BuildHasher;
-
-/// The rules that tell of an update which stops an object working.
-const DISRUPTING: [&str; 2] = ["disruptive-update", "harmful-update"];
 
 /// What happens to one object: each state after the first, with the time at which it begins.
 struct Course {
@@ -78,14 +76,14 @@ fn objects(plan: &PlanReview) -> (Vec<Vertex<'_>>, Vec<Course>) {
     let mut all =
         Vec::from_iter(plan.timeline.lanes().iter().map(|lane| (own(lane.absence.object), course(plan, lane))));
     let mut seen = FxHashSet::default();
-    for finding in plan.findings.iter().filter(|finding| DISRUPTING.contains(&&*finding.rule)) {
+    for finding in plan.findings.iter().filter(|finding| matches!(&*finding.rule, DISRUPTIVE_UPDATE | HARMFUL_UPDATE)) {
         let id = finding.subject;
         if let Some(step) = plan.order.step_of(id, Kind::Update)
             && plan.timeline.of(id).is_none()
             && seen.insert(id)
         {
             // A restart ends by itself. What a harmful update cuts or wipes stays so.
-            let ends = (finding.rule == DISRUPTING[0]).then_some((2 * step + 1, Existence::Back));
+            let ends = (finding.rule == DISRUPTIVE_UPDATE).then_some((2 * step + 1, Existence::Back));
             let turns = [(2 * step - 1, Existence::Disrupted)].into_iter().chain(ends).collect();
             all.push((own(id), Course { turns, story: format!("Disrupted by its update at step {step}.") }));
         }
