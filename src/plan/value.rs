@@ -56,7 +56,12 @@ impl Value {
     }
 
     pub fn find(&self, key: &str) -> Option<&Value> {
+        /// Up to here, going by the keys' lengths is quicker than a search that must fetch each key that it tries.
+        const MOST_SCANNED: usize = 64;
         let entries = self.entries();
+        if entries.len() <= MOST_SCANNED {
+            return entries.iter().find(|(name, _)| **name == *key).map(|(_, value)| value);
+        }
         entries.binary_search_by(|(name, _)| key_order(name, key)).ok().map(|at| &entries[at].1)
     }
 
