@@ -1,5 +1,5 @@
 /** Defined by the script that wasm-bindgen generates. */
-declare function wasm_bindgen(options: { module_or_path: BufferSource | Promise<Response> }): Promise<unknown>;
+declare function wasm_bindgen(options: { module_or_path?: BufferSource | Promise<Response> }): Promise<unknown>;
 
 /** Set by src/web/engine.rs. */
 declare function planscopeHandle(request: Uint8Array, files: (Uint8Array | null)[]): void;
