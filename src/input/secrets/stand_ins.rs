@@ -32,9 +32,6 @@ impl SecretWords {
         let mut words = FxHashSet::default();
         let mut names = Vec::new();
         let mut add = |text: &Text| {
-            if is_key_material(text) && !taken.copied.contains(text) {
-                return;
-            }
             for (start, word) in words_in(text).filter(|(_, word)| is_telling(word)) {
                 if is_followed_as_a_name(&text[start + word.len()..]) {
                     names.push(word.to_lowercase());
@@ -43,7 +40,7 @@ impl SecretWords {
             }
         };
         for (_, original) in &taken.values {
-            each_text(original, &mut add);
+            each_text(original, &taken.copied, &mut add);
         }
         taken.keys.values().for_each(&mut add);
         for name in names.iter().map(String::as_str).chain(conventions().words.keywords.iter()) {
@@ -99,19 +96,21 @@ pub fn is_attribute_name(key: &str) -> bool {
     key.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
 }
 
-/// Visits the strings in a value, and those keys that can be data.
-fn each_text(value: &Value, visit: &mut dyn FnMut(&Text)) {
-    if let Value::Text(text) = value {
+/// Visits the strings in a value that can get a stand-in, and those keys that can be data.
+fn each_text(value: &Value, copied: &FxHashSet<Text>, visit: &mut dyn FnMut(&Text)) {
+    if let Value::Text(text) = value
+        && (!is_key_material(text) || copied.contains(text))
+    {
         visit(text);
     }
     for item in value.items() {
-        each_text(item, visit);
+        each_text(item, copied, visit);
     }
     for (key, item) in value.entries() {
         if !is_attribute_name(key) {
             visit(key);
         }
-        each_text(item, visit);
+        each_text(item, copied, visit);
     }
 }
 
