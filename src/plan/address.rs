@@ -219,6 +219,8 @@ impl<'de> Deserialize<'de> for Address {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
 
     #[test]
     fn a_module_holds_its_children_and_not_those_that_start_like_it() {
@@ -227,8 +229,6 @@ mod tests {
         assert_eq!(inside("module.a"), ["module.a", "module.a.module.c"]);
         assert_eq!(inside(""), all);
     }
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     #[test]
     fn keys_may_hold_dots_brackets_and_quotes() {

@@ -12,7 +12,7 @@ pub fn words_in(text: &str) -> impl Iterator<Item = (usize, &str)> {
     runs.filter_map(move |run| {
         let start = run.as_ptr().addr() - text.as_ptr().addr();
         let escape = match run.as_bytes() {
-            _ if start == 0 || text.as_bytes()[start - 1] != b'\\' => 0,
+            _ if !text[..start].ends_with('\\') => 0,
             [b'u', code @ ..] if code.get(..4).is_some_and(|code| code.iter().all(u8::is_ascii_hexdigit)) => 5,
             [b'n' | b'r' | b't', ..] => 1,
             _ => 0,

@@ -200,9 +200,6 @@ impl Index<'_> {
         {
             self.match_name(site, digits, &mut matches);
         }
-        if matches.is_empty() {
-            return;
-        }
         // The old and new object of one address do not use each other.
         matches.retain(|&(held, ..)| self.resources[held].address != site.resource.address);
 

@@ -6,7 +6,6 @@
 use super::copies::SHORTEST_WHOLE;
 use super::encoded::{self, MOST_NESTED};
 use super::escapes::{self, Unescaped};
-
 use crate::sort::Sort;
 use rustc_hash::FxHashSet;
 

@@ -9,7 +9,6 @@ use crate::page::shared::Shared;
 use crate::share::Selection;
 use crate::view::protocol::{Detail, FindingCard, Section};
 use crate::web::browser;
-use gloo::timers::callback::Timeout;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 use yew::prelude::*;
@@ -125,36 +124,13 @@ fn paragraph(title: &str, text: &str) -> Html {
 }
 
 fn section(own: &Section, on_select: &Callback<Selection>) -> Html {
-    let content = html! {
-        <>
+    html! {
+        <details class="section" open={!own.folded}>
+            <summary>{ breakable(&own.title) }</summary>
             if !own.text.is_empty() { <p class="hint">{ &own.text }</p> }
             if !own.rows.is_empty() { <Rows rows={own.rows.clone()} /> }
             { for own.inner.iter().map(|inner| section(inner, on_select)) }
             if !own.items.is_empty() { { items(own, on_select) } }
-        </>
-    };
-    html! {
-        <details class="section" open={!own.folded}>
-            <summary>{ breakable(&own.title) }</summary>
-            if own.folded { <Later>{ content }</Later> } else { { content } }
         </details>
     }
-}
-
-#[derive(Properties, PartialEq)]
-struct LaterProps {
-    children: Html,
-}
-
-/// Most of a detail is in closed sections. They are filled once the rest is on screen, before anyone can open them.
-#[function_component]
-fn Later(LaterProps { children }: &LaterProps) -> Html {
-    const MILLISECONDS: u32 = 100;
-    let is_due = use_state(|| false);
-    let setter = is_due.setter();
-    use_effect_with((), move |()| {
-        let timer = Timeout::new(MILLISECONDS, move || setter.set(true));
-        move || drop(timer)
-    });
-    html! { if *is_due { { children.clone() } } }
 }
